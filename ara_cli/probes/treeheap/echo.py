@@ -15,15 +15,12 @@ WIDTH = 32
 
 
 class Echo(nn.Module):
-    """`router` moves the leaves, `repair` may then change them, and `padding` is never scored."""
+    """`router` says which leaves each slot of the state reads. `padding` is a token that is never scored."""
 
-    def __init__(
-        self, vocabulary: int, router: nn.Module, repair: nn.Module | None = None, padding: int | None = None
-    ) -> None:
+    def __init__(self, vocabulary: int, router: nn.Module, padding: int | None = None) -> None:
         super().__init__()
         self.embeddings = nn.Parameter(torch.randn(vocabulary, WIDTH))
         self.router = router
-        self.repair = repair or nn.Identity()
         self.decoder = nn.Linear(WIDTH, vocabulary)
         self.padding = padding
 
@@ -34,7 +31,7 @@ class Echo(nn.Module):
     def forward(self, rows: Rows) -> tuple[Tensor, Tensor]:
         """The state, (row, slot, width), and the entropy of the choices that led to it."""
         routes, entropy = self.router(rows)
-        return self.repair(routes.bmm(self.write(rows.observed))), entropy
+        return routes.bmm(self.write(rows.observed)), entropy
 
     def scored(self, state: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """One list of all the slots that count, and their tokens."""

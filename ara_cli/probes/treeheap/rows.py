@@ -34,3 +34,8 @@ def flagged_rows(canonical: Tensor, mirror_share: float = 0.5) -> Rows:
     """The echo task: a coin mirrors each row, the cue says how it fell, and the target stays canonical."""
     flags = (torch.rand(len(canonical)) < mirror_share).long()
     return Rows(mirror_some(canonical, flags), canonical, flags)
+
+
+def shared_rows(first: Tensor, second: Tensor) -> int:
+    """How many distinct rows occur in both."""
+    return len(set(map(tuple, first.tolist())) & set(map(tuple, second.tolist())))

@@ -29,7 +29,8 @@ def shared_pairs(training: Rows, ood: Rows) -> int:
         slots = torch.cat([rows.observed, rows.target]).T
         return {(token, slot) for slot, tokens in enumerate(slots) for token in tokens.unique().tolist()}
 
-    return len(pairs(training) & pairs(ood))
+    # Tokens that an experiment adds to the vocabulary take no part in the shift.
+    return sum(token < VOCABULARY for token, _ in pairs(training) & pairs(ood))
 
 
 def draw_splits(held_out: int) -> tuple[Tensor, Tensor, Tensor]:
