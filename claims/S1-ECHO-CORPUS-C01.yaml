@@ -14,6 +14,7 @@ probe:
   function: ara_cli.probes.echo_corpus:run  # needs the `corpus` extra
   params:
     corpus: ""  # a UTF-8 text file; empty for Python's own pydoc_data
+    vocabulary: 512  # at least as many as the corpus has distinct characters
     epochs: 30
     state_weight: 2.0
     entropy_weight: 0.02

@@ -18,7 +18,7 @@ probe:
     epochs: 8
     vocabulary: 16
     phrases: 64  # of vocabulary ** 4; all of them would leave no redundancy
-    state_weight: 2.0
+    state_weight: 20.0  # the embeddings do not grow here, and at 2.0 cross-entropy outweighs the state
   seeds: [1, 2, 3, 4, 5]
 checks:
   # The usual 0.02, counted from the best possible score; 0.05 on the fewer and harder replaced leaves.

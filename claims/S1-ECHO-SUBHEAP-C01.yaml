@@ -10,7 +10,7 @@ not_proved:
   - rows whose canonical order is not one fixed ranking of the tokens
   - several mirrored subheaps in a row, or heaps of another depth
   - that a model without the shared node gate would find this structure
-depends_on: [S1-ECHO-CANON-C01, S1-KERNEL-MIRROR-C02]
+depends_on: [S1-ECHO-CANON-C01]
 tags: [treeheap, echo, research]
 probe:
   function: ara_cli.probes.echo_subheap:run

@@ -13,9 +13,10 @@ tags: [treeheap, echo, research]
 probe:
   function: ara_cli.probes.echo_trigger:run
   params:
-    epochs: 40
+    epochs: 80
     state_weight: 2.0
-    entropy_weight: 0.02
+    entropy_weight: -0.1  # a bonus: without it the gate often saturates with a quarter of the cases wrong
+    route_spread: 1.0  # of the first route logits; from near-equal routes the gate gets no signal
     context_matters: true  # false lets the marker alone tell the direction
   seeds: [1, 2, 3, 4, 5]
 checks:

@@ -16,7 +16,7 @@ probe:
     epochs: 40
     phrase: 3  # tokens in the time phrase; at 4 of 8, fronting would be its own inverse
     state_weight: 2.0
-    entropy_weight: 0.02
+    entropy_weight: 0.0  # at 0.02 both arms often fix the order of steps before the operators are learned
   seeds: [1, 2, 3, 4, 5]
 checks:
   # "Better" has to exceed the 0.02 that the other claims allow a model to miss.

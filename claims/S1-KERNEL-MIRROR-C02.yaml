@@ -8,6 +8,7 @@ falsified_if: >-
   at addresses or depths that it was not trained on.
 not_proved:
   - non-linear kernels, or learning a stack of more than two
+  - that every stack is learned; training has local minima
   - learning from noisy targets
   - an advantage over flat models that share weights between addresses
 depends_on: [S1-KERNEL-MIRROR-C01]
@@ -15,7 +16,7 @@ tags: [treeheap, kernel, research]
 probe:
   function: ara_cli.probes.mirror_vectors:run
   params:
-    steps: 1500
+    steps: 6000
     symmetric: false  # true makes the left and right matrices equal
     flip_kernel: true
     mirror_data: true

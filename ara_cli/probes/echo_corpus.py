@@ -11,7 +11,6 @@ from .treeheap.rows import Rows, flagged_rows, shared_rows
 from .treeheap.runtime import start
 
 LEAVES = 16
-PADDING = 512  # one past the tokenizer's vocabulary
 # Above 8, since a shorter row and its mirror image do not overlap, and one route can read both.
 HELD_OUT_LENGTHS = {9, 12, 15}
 MAX_ROWS, MIN_ROWS = 6144, 32
@@ -19,11 +18,11 @@ MAX_ROWS, MIN_ROWS = 6144, 32
 Piece = tuple[int, ...]
 
 
-def padded_rows(pieces: set[Piece], mirror_share: float) -> Rows:
+def padded_rows(pieces: set[Piece], padding: int, mirror_share: float) -> Rows:
     """The whole heap is mirrored, padding included."""
     if len(pieces) < MIN_ROWS:
         raise ValueError(f"the corpus is too small: a split has {len(pieces)} rows, and needs {MIN_ROWS}")
-    tokens = torch.tensor([piece + (PADDING,) * (LEAVES - len(piece)) for piece in sorted(pieces)])
+    tokens = torch.tensor([piece + (padding,) * (LEAVES - len(piece)) for piece in sorted(pieces)])
     return flagged_rows(tokens[torch.randperm(len(tokens))[:MAX_ROWS]], mirror_share)
 
 
@@ -32,6 +31,7 @@ def run(
     device: str,
     out: Path,
     corpus: str,
+    vocabulary: int,
     epochs: int,
     state_weight: float,
     entropy_weight: float,
@@ -43,7 +43,8 @@ def run(
     shuffled = [documents[index] for index in torch.randperm(len(documents)).tolist()]
     quarter = len(shuffled) // 4
     known, held_out = clauses(shuffled[quarter:]), clauses(shuffled[:quarter])
-    encode = train_tokenizer(known, PADDING)
+    encode = train_tokenizer(known, vocabulary)
+    padding = vocabulary  # one past the tokenizer's last token
 
     def pieces(texts: list[str]) -> set[Piece]:
         """A clause that is longer than the heap fills several."""
@@ -56,7 +57,7 @@ def run(
     new = pieces(held_out) - seen
     odd = {piece for piece in seen | new if len(piece) in HELD_OUT_LENGTHS}
     training, test, ood = (
-        padded_rows(split, mirror_share).to(where) for split in (seen - odd, new - odd, new & odd)
+        padded_rows(split, padding, mirror_share).to(where) for split in (seen - odd, new - odd, new & odd)
     )
 
     scores = train_and_score(
@@ -65,15 +66,15 @@ def run(
         ood,
         canonical=ood.target,
         out=out,
-        vocabulary=PADDING + 1,
-        padding=PADDING,
+        vocabulary=vocabulary + 1,
+        padding=padding,
         epochs=epochs,
         state_weight=state_weight,
         entropy_weight=entropy_weight,
         freeze_gate=freeze_gate,
     )
     training_lengths, ood_lengths = (
-        (rows.target != PADDING).sum(1, keepdim=True) for rows in (training, ood)
+        (rows.target != padding).sum(1, keepdim=True) for rows in (training, ood)
     )
     return {
         **scores,

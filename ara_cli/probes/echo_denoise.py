@@ -22,7 +22,14 @@ class Repair(Echo):
     """An echo whose state comes from a kernel that reads `span` leaves at once, and moves none."""
 
     def __init__(self, vocabulary: int, span: int) -> None:
-        kernel = nn.Sequential(nn.Linear(span * WIDTH, 256), nn.ReLU(), nn.Linear(256, span * WIDTH))
+        hidden = 2 * span * WIDTH
+        kernel = nn.Sequential(
+            nn.Linear(span * WIDTH, hidden),
+            nn.GELU(),
+            nn.Linear(hidden, hidden),
+            nn.GELU(),
+            nn.Linear(hidden, span * WIDTH),
+        )
         super().__init__(vocabulary + 1, kernel)  # the last token is the mask
         self.span = span
 

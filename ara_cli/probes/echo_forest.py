@@ -80,7 +80,7 @@ def run(
         }
     write_trace(out, **losses)
 
-    # What a model would score that went through the steps backwards, but repeated each in place of undoing it.
+    # The score of going through the steps backwards, but repeating each in place of undoing it.
     repeated = perform(unseen.observed, unseen.cue.flip(1), moves.to(where))
     return {
         **scores,

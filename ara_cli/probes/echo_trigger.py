@@ -38,6 +38,7 @@ def run(
     epochs: int,
     state_weight: float,
     entropy_weight: float,
+    route_spread: float,
     context_matters: bool,
 ) -> dict[str, float]:
     where = start(seed, device)
@@ -45,9 +46,16 @@ def run(
 
     def arm(**cues: bool) -> tuple[dict[str, float], list[float]]:
         training, test, ood = (cued_rows(words, context_matters, **cues).to(where) for words in splits)
-        router = GatedRoutes(TokenGate(TOKENS + CONTEXTS, LEAVES + 1), LEAVES)
+        router = GatedRoutes(TokenGate(TOKENS + CONTEXTS, LEAVES + 1), LEAVES, route_spread)
         model = Echo(TOKENS, router)
-        losses = fit(model, training, epochs=epochs, state_weight=state_weight, entropy_weight=entropy_weight)
+        losses = fit(
+            model,
+            training,
+            epochs=epochs,
+            rate=0.005,
+            state_weight=state_weight,
+            entropy_weight=entropy_weight,
+        )
         routes, gates = match_routes(router, ood)
         mirrored = (ood.observed != ood.target).any(dim=1)
         return {

@@ -1,7 +1,7 @@
 """The mirror law beyond seven scalars: matrix slots, stacked kernels, deep heaps and any subheap."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 
 import torch
@@ -20,11 +20,22 @@ SHALLOW, DEEP = 4, 8
 SEEN = [0, *subheap(left(0), SHALLOW - 1)]
 UNSEEN = subheap(right(0), SHALLOW - 1)
 
-Model = Callable[[Tensor], Tensor]
+Model = Callable[[Tensor, Tensor], Tensor]  # heaps, weights
 
 
 def stack(heaps: Tensor, kernels: Tensor) -> Tensor:
     return reduce(convolve, kernels, heaps)
+
+
+def flat(heaps: Tensor, matrix: Tensor) -> Tensor:
+    """One linear map from all nodes to all internal nodes. It can equal any stack, at one depth."""
+    return (heaps.flatten(1) @ matrix).view(len(heaps), -1, WIDTH)
+
+
+def error(model: Model, weights: Tensor, batch: tuple[Tensor, list[int], Tensor]) -> Tensor:
+    """Relative, so that a model that answers 0 scores 1."""
+    inputs, nodes, targets = batch
+    return mse_loss(model(inputs, weights)[:, nodes], targets) / targets.square().mean()
 
 
 def law_errors(heaps: Tensor, kernels: Tensor, inside: Tensor) -> Tensor:
@@ -64,35 +75,24 @@ def run(
         order = p_m if mirror_data else sorted(p_m)
         return heaps[:, order], nodes, stack(heaps, teacher)[:, order][:, nodes]
 
-    def error(model: Model, batch: tuple[Tensor, list[int], Tensor]) -> Tensor:
-        """Relative, so that a model that answers 0 scores 1."""
-        inputs, nodes, targets = batch
-        return mse_loss(model(inputs)[:, nodes], targets) / targets.square().mean()
+    def learn(model: Model, first: Tensor) -> tuple[Tensor, list[float]]:
+        """Both models see whole heaps, and targets at the root and in its left subheap only."""
+        weights, data = nn.Parameter(first.to(where)), [examples(training, SEEN)]
+        loss_of = partial(error, model, weights)
+        return weights, train([weights], loss_of, lambda: data, epochs=steps, rate=0.02, anneal=True)
 
-    def learn(model: Model, weights: Tensor) -> list[float]:
-        data = [examples(training, SEEN)]
-        return train(
-            [weights], lambda batch: error(model, batch), lambda: data, epochs=steps, rate=0.02, anneal=True
-        )
+    learned, losses = learn(stack, 0.1 * torch.randn(teacher.shape, dtype=torch.float64))
+    size = node_count(SHALLOW) * WIDTH, internal_count(SHALLOW) * WIDTH
+    matrix, flat_losses = learn(flat, torch.zeros(size, dtype=torch.float64))
 
-    # Both models see whole heaps, and targets at the root and in its left subheap only.
-    learned = nn.Parameter(0.1 * torch.randn(teacher.shape, dtype=torch.float64).to(where))
-    matrix = nn.Parameter(training.new_zeros(node_count(SHALLOW) * WIDTH, internal_count(SHALLOW) * WIDTH))
-
-    def tree(heaps: Tensor) -> Tensor:
-        return stack(heaps, learned)
-
-    def flat(heaps: Tensor) -> Tensor:
-        return (heaps.flatten(1) @ matrix).view(len(heaps), -1, WIDTH)
-
-    write_trace(out, loss=learn(tree, learned), flat_loss=learn(flat, matrix))
+    write_trace(out, loss=losses, flat_loss=flat_losses)
     return {
         "whole_heap_max_error": flipped[0].item(),
         "subheap_max_error": flipped[1:].max().item(),
         "unflipped_min_error": unflipped.min().item(),
-        "unseen_address_error": error(tree, examples(test, UNSEEN)).item(),
-        "unseen_depth_error": error(tree, examples(deep, subheap(0, DEEP))).item(),
+        "unseen_address_error": error(stack, learned, examples(test, UNSEEN)).item(),
+        "unseen_depth_error": error(stack, learned, examples(deep, subheap(0, DEEP))).item(),
         "slot_max_error": (learned - swap_slots(teacher)).abs().max().item(),
-        "flat_seen_address_error": error(flat, examples(test, SEEN)).item(),
-        "flat_unseen_address_error": error(flat, examples(test, UNSEEN)).item(),
+        "flat_seen_address_error": error(flat, matrix, examples(test, SEEN)).item(),
+        "flat_unseen_address_error": error(flat, matrix, examples(test, UNSEEN)).item(),
     }

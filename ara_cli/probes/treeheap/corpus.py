@@ -1,6 +1,6 @@
 """Real text as rows: documents, cut into clauses, as byte-pair tokens."""
 
-import os
+import io
 import re
 from collections.abc import Callable
 from pydoc_data.topics import topics
@@ -28,14 +28,22 @@ def clauses(documents: list[str]) -> list[str]:
 
 
 def train_tokenizer(texts: list[str], vocabulary: int) -> Callable[[str], list[int]]:
-    """Byte-level BPE, so that any text has tokens, all below `vocabulary`."""
-    os.environ["TOKENIZERS_PARALLELISM"] = "false"  # a seed keeps to one thread
+    """A BPE learned from `texts`. Its tokens are all below `vocabulary`."""
     try:
-        from tokenizers import ByteLevelBPETokenizer
-    except ImportError:
-        raise ImportError(
-            "this experiment needs `pip install tokenizers` (the `corpus` extra of ara-evidence)"
+        import sentencepiece
+    except ModuleNotFoundError:
+        raise ModuleNotFoundError(
+            "this experiment needs `pip install sentencepiece` (the `corpus` extra of ara-evidence)"
         ) from None
-    tokenizer = ByteLevelBPETokenizer()
-    tokenizer.train_from_iterator(texts, vocab_size=vocabulary, show_progress=False)
-    return lambda text: list(tokenizer.encode(text).ids)
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts),
+        model_writer=model,
+        model_type="bpe",
+        vocab_size=vocabulary,
+        hard_vocab_limit=False,
+        character_coverage=1.0,
+        num_threads=1,
+        minloglevel=2,
+    )
+    return sentencepiece.SentencePieceProcessor(model_proto=model.getvalue()).encode

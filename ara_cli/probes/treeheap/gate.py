@@ -5,12 +5,13 @@ from torch import Tensor, nn
 
 from .rows import Rows
 
+SPREAD = 0.03
 GATE_WIDTH = 8
 
 
-def small_logits(*shape: int) -> nn.Parameter:
+def small_logits(*shape: int, spread: float = SPREAD) -> nn.Parameter:
     """Nearly uniform choices, with just enough noise to tell them apart."""
-    return nn.Parameter(0.03 * torch.randn(shape))
+    return nn.Parameter(spread * torch.randn(shape))
 
 
 class FlagGate(nn.Module):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from .gate import small_logits
+from .gate import SPREAD, small_logits
 from .rows import Rows
 
 
@@ -27,10 +27,10 @@ def blend(shares: Tensor, routes: Tensor) -> Tensor:
 class GatedRoutes(nn.Module):
     """Two learned routes, blended for each row by a gate."""
 
-    def __init__(self, gate: nn.Module, leaves: int) -> None:
+    def __init__(self, gate: nn.Module, leaves: int, spread: float = SPREAD) -> None:
         super().__init__()
         self.gate = gate
-        self.logits = small_logits(2, leaves, leaves)
+        self.logits = small_logits(2, leaves, leaves, spread=spread)
 
     def forward(self, rows: Rows) -> tuple[Tensor, Tensor]:
         gates, gate_entropy = choose(self.gate(rows))
