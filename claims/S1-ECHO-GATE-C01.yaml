@@ -19,6 +19,7 @@ probe:
     state_weight: 0.0  # above 0, pulls the state towards the target, mirrored or not
     entropy_weight: 0.0
     freeze_gate: false
+    mirror_share: 0.5
   seeds: [1, 2, 3, 4, 5]
 checks:
   - {name: OOD exact, metric: ood_exact, min: 0.98, reference: 1.0}

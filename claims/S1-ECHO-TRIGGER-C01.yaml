@@ -16,7 +16,7 @@ probe:
     epochs: 80
     state_weight: 2.0
     entropy_weight: -0.1  # a bonus: without it the gate often saturates with a quarter of the cases wrong
-    route_spread: 1.0  # of the first route logits; from near-equal routes the gate gets no signal
+    route_spread: 1.0  # of the first route logits; unlike routes give the gate a signal from the start
     context_matters: true  # false lets the marker alone tell the direction
   seeds: [1, 2, 3, 4, 5]
 checks:

@@ -14,7 +14,8 @@ tags: [treeheap, kernel, reproduction]
 probe:
   function: ara_cli.probes.mirror_kernel:run
   params:
-    theta: [0.5, 1.25, -0.75]  # root, left, right; equal left and right would leave the test no power
+    theta: [0.5, 1.25, -0.75]  # root, left, right in the law; [1, 1, 1] would leave the test no power
+    teacher: [0.5, 1.25, -0.75]  # the kernel that makes the training data
     steps: 600
     flip_kernel: true  # false keeps the original kernel on the mirrored side of the law
     mirror_data: true  # false trains on heaps that were not mirrored

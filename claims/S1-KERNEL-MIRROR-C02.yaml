@@ -20,6 +20,7 @@ probe:
     symmetric: false  # true makes the left and right matrices equal
     flip_kernel: true
     mirror_data: true
+    hold_out: true  # false also trains on the addresses that are tested
   seeds: [1, 2, 3, 4, 5]
 checks:
   # float64 rounding, as in S1-KERNEL-MIRROR-C01.

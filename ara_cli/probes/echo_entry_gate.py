@@ -17,13 +17,12 @@ def run(
     state_weight: float,
     entropy_weight: float,
     freeze_gate: bool,
+    mirror_share: float,
 ) -> dict[str, float]:
     where = start(seed, device)
     # The corrected task with its sides exchanged: the input is canonical, and the target may be mirrored.
-    training, test, ood = (
-        Rows(observed=canonical, target=mirrored, cue=flags).to(where)
-        for mirrored, canonical, flags in map(flagged_rows, draw_splits(held_out))
-    )
+    tasks = (flagged_rows(tokens, mirror_share).to(where) for tokens in draw_splits(held_out))
+    training, test, ood = (Rows(observed=rows.target, target=rows.observed, cue=rows.cue) for rows in tasks)
     scores = train_and_score(
         training,
         test,

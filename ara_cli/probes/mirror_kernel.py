@@ -18,14 +18,21 @@ RATE = 0.04
 
 
 def run(
-    seed: int, device: str, out: Path, theta: list[float], steps: int, flip_kernel: bool, mirror_data: bool
+    seed: int,
+    device: str,
+    out: Path,
+    theta: list[float],
+    teacher: list[float],
+    steps: int,
+    flip_kernel: bool,
+    mirror_data: bool,
 ) -> dict[str, object]:
     where = start(seed, device, float64=True)
     training, test, ood = (
         draw_heaps(count, node_count(DEPTH), 1, spread).to(where)
         for count, spread in [(512, 3), (256, 3), (256, 10)]
     )
-    kernel = scalar_kernel(torch.tensor(theta, dtype=torch.float64, device=where))
+    kernel, taught = map(scalar_kernel, torch.tensor([theta, teacher], dtype=torch.float64, device=where))
     flipped = swap_slots(kernel) if flip_kernel else kernel
     p_m = mirror(DEPTH)
 
@@ -37,7 +44,7 @@ def run(
     # Proof B: a kernel that sees only mirrored heaps should arrive at the swapped slots.
     def examples(heaps: Tensor) -> tuple[Tensor, Tensor]:
         order = p_m if mirror_data else sorted(p_m)
-        targets = convolve(heaps, kernel)[:, order][:, : internal_count(DEPTH)]
+        targets = convolve(heaps, taught)[:, order][:, : internal_count(DEPTH)]
         return windows(heaps[:, order]).flatten(0, 1), targets.flatten()
 
     learned = torch.randn(3, dtype=torch.float64).to(where).requires_grad_()
@@ -52,7 +59,7 @@ def run(
     )
     write_trace(out, loss=losses)
 
-    slot_errors = (learned - swap_slots(kernel).flatten()).abs()
+    slot_errors = (learned - swap_slots(taught).flatten()).abs()
     return {
         "flipped_test_max_error": law_errors(test, flipped).max().item(),
         "flipped_ood_max_error": law_errors(ood, flipped).max().item(),

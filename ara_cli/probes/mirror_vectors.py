@@ -53,7 +53,14 @@ def law_errors(heaps: Tensor, kernels: Tensor, inside: Tensor) -> Tensor:
 
 
 def run(
-    seed: int, device: str, out: Path, steps: int, symmetric: bool, flip_kernel: bool, mirror_data: bool
+    seed: int,
+    device: str,
+    out: Path,
+    steps: int,
+    symmetric: bool,
+    flip_kernel: bool,
+    mirror_data: bool,
+    hold_out: bool,
 ) -> dict[str, float]:
     where = start(seed, device, float64=True)
     training, test, deep = (
@@ -77,7 +84,10 @@ def run(
 
     def learn(model: Model, first: Tensor) -> tuple[Tensor, list[float]]:
         """Both models see whole heaps, and targets at the root and in its left subheap only."""
-        weights, data = nn.Parameter(first.to(where)), [examples(training, SEEN)]
+        weights, data = (
+            nn.Parameter(first.to(where)),
+            [examples(training, SEEN if hold_out else SEEN + UNSEEN)],
+        )
         loss_of = partial(error, model, weights)
         return weights, train([weights], loss_of, lambda: data, epochs=steps, rate=0.02, anneal=True)
 
