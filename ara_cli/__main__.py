@@ -1,0 +1,3 @@
+from ara_cli.cli.main import main
+
+main()

@@ -1,0 +1,76 @@
+"""Commands that start a project and write specs."""
+
+import shlex
+from typing import Annotated, Literal
+
+import typer
+
+from ara_cli.cli.options import HERE, Json
+from ara_cli.report import console
+
+
+def init(
+    example: Annotated[bool, typer.Option("--example", help="Add the bundled TreeHeap claims.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Start a project in this folder."""
+    from ara_cli.workflows.start import init
+
+    root = init(HERE, example, console.note if as_json else lambda text: console.emit([text]))
+    if as_json:
+        console.emit_json({"root": root})
+
+
+def new(
+    claim: Annotated[str, typer.Argument(metavar="ID", help="The new claim's id.")],
+    command: Annotated[
+        str | None, typer.Option(metavar="CMD", help="The command that runs one seed.")
+    ] = None,
+    source: Annotated[
+        str | None, typer.Option("--from", metavar="RESULT", help="List the metrics of this result file.")
+    ] = None,
+    statement: Annotated[str | None, typer.Option(metavar="TEXT", help="What you claim.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a commented spec."""
+    from ara_cli.report.runs import metric_lines
+    from ara_cli.workflows.new import new
+
+    made = new(HERE, claim, statement, command, source, console.note)
+    if as_json:
+        console.emit_json(made)
+        return
+    name = shlex.quote(made["id"])
+    then = f"ara adopt {name} {shlex.quote(source)}" if source and not command else f"ara run {name}"
+    lines = [f"wrote {made['file']}", *metric_lines(made["metrics"]), f"next: add its checks, then  {then}"]
+    console.emit(map(console.plain, lines))
+
+
+def register(
+    targets: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE or ID]...", help="The default is every claim.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Validate specs, and record their criteria and the time."""
+    from ara_cli.workflows.start import register
+
+    claims = register(HERE, targets or [], console.note)
+    if as_json:
+        console.emit_json({"claims": claims})
+        return
+    words = {True: "registered", False: "unchanged since"}
+    lines = [f"{claim['id']}  {words[bool(claim['recorded'])]} {str(claim['at'])[:19]}Z" for claim in claims]
+    console.emit(map(console.plain, lines or ["no claims yet; write one with  ara new ID"]))
+
+
+def schema(
+    of: Annotated[Literal["claim", "config", "record"], typer.Argument(help="What to describe.")] = "claim",
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
+) -> None:
+    """Print a JSON Schema, for editors."""
+    import json
+
+    from ara_cli.spec.schema import json_schema
+
+    print(json.dumps(json_schema(of), indent=2))

@@ -1,0 +1,86 @@
+"""Commands that say how claims stand."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ara_cli.cli.options import HERE, Id, Ids, Json, Tags
+from ara_cli.report import console, table
+
+
+def status(
+    ids: Ids = None,
+    statuses: Annotated[
+        list[str] | None, typer.Option("--status", metavar="WORD", help="Only this status or flag.")
+    ] = None,
+    tags: Tags = None,
+    as_json: Json = False,
+) -> None:
+    """List the claims, a line each."""
+    from ara_cli.workflows.status import status
+
+    claims, problems = status(HERE, ids or [], tags or [], statuses or [])
+    if as_json:
+        console.emit_json({"claims": claims, "errors": problems})
+    elif claims:
+        console.emit([*table.claim_lines(claims), *(["", table.totals(claims)] if len(claims) > 1 else [])])
+    elif not problems:
+        console.emit(
+            ["no claim matches" if statuses or tags else "no claims yet; write one with  ara new ID"]
+        )
+    console.emit(table.problem_lines(problems, console.in_colour(sys.stderr)), sys.stderr)
+    raise typer.Exit(2 if problems else 0)
+
+
+def show(claim: Id, as_json: Json = False) -> None:
+    """Show one claim: its checks, why it has its status, and what to type next."""
+    from ara_cli.workflows.status import show
+
+    detail = show(HERE, claim)
+    if as_json:
+        console.emit_json(detail)
+    else:
+        from ara_cli.report.claim import claim_in_full
+
+        console.emit(claim_in_full(detail))
+
+
+def diff(
+    claim: Id,
+    runs: Annotated[
+        list[str] | None, typer.Argument(metavar="[RUN RUN]", help="The default is the latest two.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Compare the metrics, params, sources and environment of two runs."""
+    from ara_cli.report.claim import comparison_lines
+    from ara_cli.workflows.diff import diff
+
+    comparison = diff(HERE, claim, runs or [])
+    if as_json:
+        console.emit_json(comparison)
+    else:
+        console.emit(comparison_lines(comparison))
+
+
+def gate(
+    ids: Ids = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="Also fail if evidence was removed since this git ref.")
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail frozen, post_hoc and adopted claims too.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Pass only if every claim stands as its spec expects. Runs no probe."""
+    from ara_cli.workflows.gate import gate
+
+    view = gate(HERE, ids or [], base, strict)
+    console.emit(table.problem_lines(view["errors"], console.in_colour(sys.stderr)), sys.stderr)
+    if as_json:
+        console.emit_json(view)
+    else:
+        console.emit(table.gate_lines(view))
+    raise typer.Exit(2 if view["errors"] else 0 if view["ok"] else 1)

@@ -1,0 +1,1 @@
+"""Other people's registries and formats."""

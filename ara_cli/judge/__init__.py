@@ -1,0 +1,1 @@
+"""Pure functions: criteria, results and decisions in; a status and its reasons out."""

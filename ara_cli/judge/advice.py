@@ -1,0 +1,82 @@
+"""The next thing to type."""
+
+import shlex
+from collections.abc import Iterator
+
+from ara_cli.judge.gate import meets
+from ara_cli.judge.judgement import Judgement
+from ara_cli.judge.metrics import nearest_paths
+from ara_cli.judge.reasons import deciding_seeds
+from ara_cli.judge.view import Step
+from ara_cli.spec.load import Spec
+from ara_cli.spec.words import PASSING
+
+REASON = '--reason "WHY"'
+
+
+def _for_invalid_result(judgement: Judgement, spec: Spec, name: str) -> Iterator[Step]:
+    seed = next(iter(deciding_seeds(judgement).values()), None)
+    if seed is None or seed.attempt is None or seed.own.verdict != "invalid":
+        return
+    if seed.own.rule is None:
+        yield Step(command=f"ara logs {name} --seed {seed.attempt.seed}", why="see what went wrong")
+        return
+    check, reading = judgement.table.rules[seed.own.rule].check, seed.readings[seed.own.rule]
+    if reading.state == "no_match" and check in spec.claim.checks:
+        index = spec.claim.checks.index(check)
+        key = "minus" if check.minus and f"'{check.minus}'" in reading.problem else "metric"
+        near = "  ".join(nearest_paths(seed.attempt.result, getattr(check, key)))
+        where = f"{spec.file}:{spec.line('checks', index, key)}  checks[{index}].{key}"
+        yield Step(command="", why=f"{where}: did you mean  {near}" if near else f"{where}: mend the path")
+        yield Step(
+            command="ara status", why="after editing, re-judges the stored results; no rerun is needed"
+        )
+    else:
+        yield Step(
+            command=f"ara amend {name} --set-aside {seed.attempt.run.id} {REASON}",
+            why="only if the run itself was at fault; a rerun does not replace this result",
+        )
+
+
+def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:
+    claim, verdict, flags = judgement.claim, judgement.verdict, judgement.flags
+    name = shlex.quote(claim.id)
+    if judgement.damage:
+        yield Step(command="", why="restore the damaged files from git, or merge the branch that has them")
+        for lost in dict.fromkeys(damage.id for damage in judgement.damage):
+            yield Step(command=f"ara amend {name} --set-aside {lost} {REASON}", why="if it is lost for good")
+        return
+    if judgement.downgrades:
+        yield Step(command=f"ara reinstate {name} {REASON}", why="to lift the downgrade")
+        return
+    if "loosened" in flags:
+        yield Step(
+            command=f"ara amend {name} {REASON}", why="to own the new criteria; or put the old ones back"
+        )
+        return
+    if not claim.checks:
+        yield Step(command="", why=f"add checks to {spec.file}")
+        return
+    yield from _for_invalid_result(judgement, spec, name)
+    as_expected = meets(verdict, claim.expect, judgement.table.count("invalid"))
+    if "stale" in flags:
+        yield Step(command=f"ara run --stale {name}", why="to run today's code")
+        yield Step(
+            command=f"ara freeze {name} {REASON}", why="to let the evidence stand for the code as it was"
+        )
+    elif verdict == "open" or any(not seed.readings for seed in judgement.table.seeds.values()):
+        if claim.probe is None:
+            yield Step(command=f"ara adopt {name} RESULT.json", why=f"or add a probe to {spec.file}")
+        else:
+            only_missing = "--stale " if judgement.current.attempts else ""
+            yield Step(command=f"ara run {only_missing}{name}", why="to run the seeds that have no result")
+    elif verdict == "pilot_pass" and judgement.basis.kind == "current" and claim.expect in PASSING:
+        if not any(check.role == "control" for check in claim.checks):
+            yield Step(command="", why="`verified` needs a check with `role: control`, then `ara replicate`")
+        elif not judgement.replication.obstacle:
+            yield Step(command=f"ara replicate {name}", why="to earn `verified` on seeds that nobody chose")
+    elif not as_expected and not judgement.table.count("invalid"):
+        where = f"{spec.file}:{spec.line('expect')}" if "expect" in claim.model_fields_set else spec.file
+        yield Step(command="", why=f"to keep this result, write `expect: {verdict}` in {where}")
+        if verdict not in PASSING:
+            yield Step(command=f"ara downgrade {name}", why="to withdraw the claim; its evidence stays")

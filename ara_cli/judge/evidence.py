@@ -1,0 +1,72 @@
+"""What the judge is given: a claim's records, read and verified, and the code as it is today."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ara_cli.spec.records import Decision, Fingerprint, RunEnd, RunStart, SeedRecord
+
+# Hashes that say which code and data a result is about: "code", "module:PATH" and "data:PLACE:PATH".
+Marks = dict[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    run: RunStart
+    record: SeedRecord
+    seed: int
+    folder: str  # from the project root
+    result: Any  # None if it left none
+    cause: str  # why it left none
+
+    @property
+    def digest(self) -> str:
+        """Empty for an adopted result."""
+        return self.run.fingerprint.digest if self.run.fingerprint else ""
+
+    @property
+    def data_place(self) -> str:
+        return self.record.environment.machine if self.run.backend == "local" else f"@{self.run.host}"
+
+    @property
+    def marks(self) -> Marks:
+        marks = {"code": self.digest}
+        marks.update((f"module:{path}", value) for path, value in self.record.loaded.items())
+        marks.update((f"data:{self.data_place}:{path}", value) for path, value in self.record.data.items())
+        return marks
+
+
+@dataclass
+class Run:
+    start: RunStart
+    attempts: list[Attempt]
+    end: RunEnd | None
+
+
+@dataclass(frozen=True)
+class Damage:
+    id: str  # of the run or decision
+    file: str
+    problem: str
+
+
+@dataclass
+class Evidence:
+    runs: list[Run] = field(default_factory=list)  # oldest first, as are decisions
+    decisions: list[Decision] = field(default_factory=list)
+    damage: list[Damage] = field(default_factory=list)
+    heads: dict[str, str] = field(default_factory=dict)  # counted records that no other follows
+    latest: str = ""
+
+    def decided(self, *kinds: str) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.kind in kinds]
+
+
+@dataclass(frozen=True)
+class Today:
+    fingerprint: Fingerprint | None
+    marks: Marks  # those that this machine can measure
+
+
+def agree(marks: Marks, reference: Marks) -> bool:
+    """What the reference does not know, it does not contradict."""
+    return all(reference.get(key, value) == value for key, value in marks.items())

@@ -1,0 +1,76 @@
+"""The cache in .ara/. It only ever saves time: each entry is checked against the files that it came from."""
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import ara_cli
+from ara_cli.hashing import hash_bytes, signature
+from ara_cli.watch import Watch
+
+Value = TypeVar("Value")
+
+FOLDER = ".ara"
+
+
+def installation(root: str) -> str:
+    """Differs after ara, Python or a library is upgraded or edited, and on another machine."""
+    package = os.path.dirname(ara_cli.__file__)
+    folders = [package, *(f"{package}/{name}" for name in ("spec", "judge", "ledger", "runner", "workflows"))]
+    paths = [f"{folder}/{name}" for folder in folders for name in os.listdir(folder) if name.endswith(".py")]
+    paths += [entry for entry in sys.path if entry.endswith("-packages")]
+    facts = [root, sys.version, os.uname().nodename, os.environ.get("PYTHONPATH", ""), *map(signature, paths)]
+    return hash_bytes(os.fsencode("\n".join(facts)))
+
+
+class Store:
+    """One file of JSON entries. A damaged, foreign or unwritable one is as good as none."""
+
+    def __init__(self, root: str, name: str, stamp: str | None) -> None:
+        self.path = f"{root}/{FOLDER}/{name}"
+        self.stamp = stamp  # None: neither read nor write
+        self.entries: dict[str, Any] = {}
+        self.changed = False
+        with contextlib.suppress(OSError):
+            if stamp:
+                with open(self.path, "rb") as file:
+                    check, body = file.readline(), file.read()
+                if check == self._check(body):
+                    self.entries = json.loads(body)
+
+    def _check(self, body: bytes) -> bytes:
+        return f"{self.stamp} {hash_bytes(body)}\n".encode()
+
+    def recall(self, key: str, given: object, watch: Watch, compute: Callable[[], Value]) -> Value:
+        """`compute` may depend on `given`, and on whatever it asks of `watch`."""
+        if not self.stamp:
+            return compute()
+        entry = self.entries.get(key)
+        if entry and entry[0] == given and watch.digest(entry[1]) == entry[2]:
+            value: Value = entry[3]
+            return value
+        watch.asked = set()
+        value = compute()
+        questions = sorted(watch.asked)
+        self.entries[key] = [given, questions, watch.digest(questions), value]
+        self.changed = True
+        return value
+
+    def save(self, keep: Callable[[str], bool] = lambda key: True) -> None:
+        if not (self.stamp and self.changed):
+            return
+        body = json.dumps({key: entry for key, entry in self.entries.items() if keep(key)}).encode()
+        folder, draft = os.path.dirname(self.path), f"{self.path}.{os.getpid()}"
+        with contextlib.suppress(OSError):
+            os.makedirs(folder, exist_ok=True)
+            with open(f"{folder}/.gitignore", "w", encoding="utf-8") as file:
+                file.write("*\n")
+            with open(draft, "wb") as out:
+                out.writelines((self._check(body), body))
+            os.replace(draft, self.path)
+        with contextlib.suppress(OSError):
+            os.remove(draft)
+        self.changed = False

@@ -1,0 +1,1 @@
+"""Every output format, each from the one view in judge/view.py."""

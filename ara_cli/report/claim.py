@@ -1,0 +1,195 @@
+"""One claim in full, for the terminal."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ara_cli.judge import wording
+from ara_cli.judge.view import CheckView, Comparison, Detail, Event, Provenance
+from ara_cli.report.console import STYLES, in_colour, one_line, plain, width
+from ara_cli.report.table import step_lines
+from ara_cli.spec.words import Role
+
+WIDEST = 110
+LISTED = 8
+_NAME_ON_ONE_LINE = 28
+_MARKS = {"pass": "✓", "fail": "✗", "invalid": "!", "undecided": "?", "open": "·"}
+
+
+def rendered(*parts: RenderableType) -> list[str]:
+    colour = in_colour(sys.stdout)
+    console = Console(
+        width=min(width(), WIDEST), force_terminal=colour, color_system="standard" if colour else None
+    )
+    with console.capture() as capture:
+        for part in parts:
+            console.print(part)
+    return capture.get().split("\n")[:-1]
+
+
+def text(words: object, style: str = "") -> Text:
+    return Text(plain(str(words)), style)
+
+
+def _table(*headers: str) -> Table:
+    table = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1), header_style="dim"
+    )
+    for header in headers:
+        table.add_column(header, overflow="fold")
+    return table
+
+
+def _check_cells(check: CheckView) -> dict[str, Text]:
+    value = f"{wording.measured(check)} {wording.spread(check)}".strip().replace("± ", "±")
+    if bounds := wording.pooled_bounds(check):
+        value += f"\n95%: {bounds}"
+    counted = check["values"] and check["over"] == "each"
+    mark = Text(_MARKS[check["state"]], STYLES[check["state"]])
+    return {
+        "check": Text.assemble(mark, " ", one_line(check["name"]) + " (held)" * check["held"]),
+        "value": text(value, STYLES[check["state"]] if check["state"] != "pass" else ""),
+        "bound": text(check["bound"]),
+        "published": text(wording.against(check["reference"]), "dim"),
+        "seeds": text(f"{check['passed']}/{len(check['values'])}" if counted else ""),
+    }
+
+
+def checks_table(checks: Sequence[CheckView]) -> Table:
+    """Grouped by role, which leaves 80 columns enough room for the numbers."""
+    rows = [(check["role"], _check_cells(check)) for check in checks]
+    used = [header for header in rows[0][1] if any(row[header] for _, row in rows)]
+    table = _table(*used)
+    table.columns[0].no_wrap = max(row["check"].cell_len for _, row in rows) <= _NAME_ON_ONE_LINE
+    for role in get_args(Role):
+        if group := [row for of_role, row in rows if of_role == role]:
+            table.add_row(text(role, "dim"))
+            for row in group:
+                table.add_row(*(row[header] for header in used))
+    return table
+
+
+def labelled(rows: Sequence[tuple[str, str]]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, words in rows:
+        if words:
+            grid.add_row(label, text(words))
+    return grid
+
+
+def _sentence(words: str) -> str:
+    return one_line(words[:1].upper() + words[1:]).rstrip(".") + "." if words else ""
+
+
+def _some(lines: Sequence[str]) -> str:
+    more = [f"and {len(lines) - LISTED} more (--json has them all)"] if len(lines) > LISTED else []
+    return "\n".join([*lines[:LISTED], *more])
+
+
+def _event(event: Event) -> str:
+    standing = f" ({event['standing']})" if event["standing"] else f" ({event['by']})"
+    return f"{event['id']} {event['kind'].replace('_', ' ')}: {one_line(event['text'])}{standing}"
+
+
+def _made(run: Provenance) -> str:
+    facts = []
+    for seen in run["environments"][:1]:
+        versions = [
+            f"{name} {version}" for name, version in seen.get("libraries", {}).items() if name == "torch"
+        ]
+        facts += [
+            seen.get("hostname"),
+            seen.get("gpu") or seen.get("device"),
+            f"Python {seen.get('python')}",
+            *versions,
+        ]
+    facts.append(run["commit"] and f"commit {run['commit'][:8]}{' with changes' * bool(run['dirty'])}")
+    return ", ".join(filter(None, facts))
+
+
+def _seeds(claim: Detail) -> str:
+    by_reason: dict[str, list[object]] = {}
+    for seed in claim["results"]:
+        if seed["verdict"] != "pass":
+            by_reason.setdefault(f"{seed['verdict']}: {seed['why']}", []).append(
+                seed["source"] or seed["seed"]
+            )
+    alike = len({seed["verdict"] for seed in claim["results"]}) == 1 and not claim["seeds"]["invalid"]
+    return (
+        ""
+        if alike
+        else _some([f"{wording.listing(seeds)} {one_line(why)}" for why, seeds in by_reason.items()])
+    )
+
+
+def _facts(claim: Detail, full: bool) -> Iterator[tuple[str, str]]:
+    if downgrade := claim["downgrade"]:
+        yield "Downgraded", f"by {downgrade['by']} on {downgrade['at'][:10]}: {downgrade['text']}"
+    yield "Why", _sentence(claim["why"])
+    yield "Seeds", _seeds(claim)
+    for flag, reason in claim["flag_reasons"].items():
+        yield flag, _sentence(reason)
+    yield "In progress", claim["in_progress"]
+    yield "Note", "\n".join(map(_sentence, claim["remarks"]))
+    yield "Not proved", "; ".join(map(one_line, claim["not_proved"]))
+    if full:
+        yield "Wrong if", one_line(claim["falsified_if"])
+        yield "Notes", "\n".join(claim["notes"])
+        yield "Rests on", wording.listing(claim["depends_on"], 20)
+        yield "Supports", wording.listing(claim["dependents"], 20)
+        yield "Made on", _some(list(dict.fromkeys(filter(None, map(_made, claim["provenance"])))))
+        yield "History", _some([_event(event) for event in reversed(claim["history"])])
+        yield "Spec", claim["file"]
+
+
+def _headline(claim: Detail) -> Text:
+    line = Text.assemble(
+        (plain(claim["id"]), "bold"), "  ", (claim["label"], f"bold {STYLES[claim['status']]}")
+    )
+    if claim["status"] == "downgraded":
+        line.append(f"  computed: {claim['verdict']}")
+    elif claim["expect"] != "pilot_pass" and claim["checks"]:
+        line.append(
+            "  as expected" if claim["expect"] == claim["verdict"] else f"  expected {claim['expect']}", "dim"
+        )
+    if claim["flags"]:
+        line.append(f"  {', '.join(claim['flags'])}", "yellow")
+    count = claim["seeds"]
+    if count["total"]:
+        passed, _, bound = wording.pass_count(count).partition(" ")
+        line.append(f"\n{passed} seeds pass")
+        line.append(f" (pass rate {bound.strip('()')}, with 95% confidence)" if bound else "", "dim")
+    return line
+
+
+def claim_in_full(claim: Detail, full: bool = True) -> Iterator[str]:
+    """`full` adds the history and provenance."""
+    table: list[RenderableType] = [checks_table(claim["checks"]), ""] if claim["checks"] else []
+    statement = text(one_line(claim["statement"]))
+    yield from rendered(_headline(claim), "", statement, "", *table, labelled(list(_facts(claim, full))))
+    if claim["next"] and not claim["in_progress"]:
+        yield from rendered("", text("Next", "bold"))
+        yield from step_lines(claim["next"], in_colour(sys.stdout))
+
+
+def comparison_lines(comparison: Comparison) -> Iterator[str]:
+    table = _table(plain(comparison["claim"]), *comparison["runs"], "change")
+    for section in ("metrics", "params", "sources", "environment"):
+        changes = comparison[section]
+        table.add_row(text(section, "bold"), text("" if changes else "no difference", "dim"))
+        for change in changes[:50]:
+            old, new = change["old"], change["new"]
+            both = section == "metrics" and all(type(value) in (int, float) for value in (old, new))
+            delta = f"{new - old:+.3g}" if both and new != old else ""
+            cells = [wording.number(value, 6) if value is not None else "-" for value in (old, new)]
+            table.add_row(text("  " + change["name"]), *map(text, cells), text(delta))
+        if len(changes) > 50:
+            table.add_row(text(f"  and {len(changes) - 50} more (--json has them all)", "dim"))
+    yield from rendered(table)

@@ -1,0 +1,1 @@
+"""Executes seeds: here, over ssh or through Slurm."""

@@ -1,0 +1,42 @@
+"""Reads the imports of Python source, without running it."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+_DYNAMIC = ("import_module", "__import__")
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Imports are statements, so expressions need no visit."""
+    for block in _BLOCKS:
+        for child in getattr(node, block, ()):
+            yield child
+            yield from _statements(child)
+
+
+def imported_names(source: bytes) -> list[str]:
+    """Dotted names, with leading dots if relative. `from a import b` gives a.b, which may be a module."""
+    if b"import" not in source:
+        return []
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # running it will say so
+        return []
+    names = []
+    for node in _statements(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            package = "." * node.level + (f"{node.module}." if node.module else "")
+            names += [package + alias.name for alias in node.names]
+    for node in ast.walk(tree) if any(name.encode() in source for name in _DYNAMIC) else ():
+        match node:
+            case ast.Call(
+                func=ast.Attribute(attr=called) | ast.Name(id=called),
+                args=[ast.Constant(value=str(name)), *_],
+            ) if called in _DYNAMIC:
+                names.append(name)
+    return list(dict.fromkeys(names))

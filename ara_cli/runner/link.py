@@ -1,0 +1,150 @@
+"""One connection to the worker on a host: through ssh, or through a shell for Slurm on this machine."""
+
+import contextlib
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, Any, cast
+
+import ara_cli
+from ara_cli.errors import HostError
+from ara_cli.hashing import hash_bytes
+from ara_cli.spec.config import Host
+
+_MARKER = b"@@ara "
+
+# Any Python can run this far enough to say that it is too old.
+_BOOT = """
+import json, os, sys
+def say(word):
+    sys.stdout.write("\\n@@" + "ara " + word + "\\n")
+    sys.stdout.flush()
+if sys.version_info < (3, 8):
+    sys.exit("Python %s is too old: the worker needs 3.8 or later" % sys.version.split()[0])
+workdir, version = json.loads(sys.argv[1])
+workdir = os.path.abspath(os.path.expanduser(workdir))
+home = os.path.join(workdir, "worker", version)
+if not os.path.exists(home):
+    say("send")
+    draft = home + "." + os.urandom(4).hex()
+    for name, text in json.loads(sys.stdin.buffer.readline()).items():
+        path = os.path.join(draft, "_ara_worker", name)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(text)
+    try:
+        os.rename(draft, home)
+    except OSError:
+        pass
+sys.path[0] = home
+from _ara_worker.runner.worker.server import serve
+say("ready")
+serve(workdir)
+"""
+
+_MENDS = (
+    (
+        "Host key verification failed",
+        "if you trust the key, connect once with plain ssh, or mend known_hosts",
+    ),
+    ("Permission denied (", "load your key with ssh-add, or name it in your ssh config"),
+    ("ssh: ", "check that plain ssh reaches it; ara uses your ssh config"),
+    ("too old", "set the host's `python` in ara.yaml"),
+    ("not found", "set the host's `python` or `setup` in ara.yaml"),
+    ("No such file", "set the host's `python` or `setup` in ara.yaml"),
+    ("Errno", "set the host's `workdir` in ara.yaml to a folder that you can write"),
+)
+
+
+class LinkLost(HostError):
+    """The state of the last request is unknown."""
+
+
+def prelude(host: Host) -> str:
+    """Setup must neither eat our requests nor print into our replies."""
+    return f"{{ {host.setup.strip()}\n}} </dev/null >&2 || exit" if host.setup.strip() else ""
+
+
+def _worker_sources() -> bytes:
+    package = Path(ara_cli.__file__).parent
+    files = [package / "hashing.py", *sorted(package.glob("runner/worker/**/*.py"))]
+    sources = {str(file.relative_to(package)): file.read_text(encoding="utf-8") for file in files}
+    return json.dumps({"__init__.py": "", "runner/__init__.py": "", **sources}).encode() + b"\n"
+
+
+def _command(host: Host, version: str) -> list[str]:
+    python = host.python or ("python3" if host.ssh else sys.executable)
+    python = "~/" + shlex.quote(python[2:]) if python.startswith("~/") else shlex.quote(python)
+    arguments = shlex.join(["-c", f"exec({_BOOT!r})", json.dumps([host.workdir, version])])
+    script = f"{prelude(host)}\nexec {python} {arguments}".strip()
+    if not host.ssh:
+        return ["bash", "-c", script]
+    # ssh takes the first value of each option, so the user's come first.
+    ours = ["-T", "-o", "ServerAliveInterval=15", "-o", "ConnectTimeout=30"]
+    return ["ssh", *host.ssh_options, *ours, "--", host.ssh, script]
+
+
+class Link:
+    def __init__(self, name: str, host: Host, root: str) -> None:
+        self.name = name
+        self.errors = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the link)
+        sources = _worker_sources()
+        argv = _command(host, hash_bytes(sources)[:16])
+        try:
+            self.process = subprocess.Popen(
+                argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors, cwd=root
+            )
+        except OSError as error:
+            raise HostError(
+                f"host {name}: cannot run {argv[0]}: {error.strerror}", f"install {argv[0]}"
+            ) from None
+        self.requests = cast(IO[bytes], self.process.stdin)
+        self.replies = cast(IO[bytes], self.process.stdout)
+        for line in self.replies:  # past whatever a login script prints
+            if line == _MARKER + b"ready\n":
+                return
+            if line == _MARKER + b"send\n":
+                self._send([sources])
+        raise self.lost()
+
+    def _send(self, parts: Iterable[bytes]) -> None:
+        try:
+            self.requests.writelines(parts)
+            self.requests.flush()
+        except BrokenPipeError:
+            raise self.lost() from None
+
+    def call(self, verb: str, payload: Iterable[bytes] = (), /, **arguments: object) -> Any:
+        self._send([json.dumps({"verb": verb, **arguments}).encode() + b"\n"])
+        self._send(payload)
+        line = self.replies.readline()
+        if not line.endswith(b"\n"):
+            raise self.lost()
+        reply = json.loads(line)
+        if "refusal" in reply:
+            cause, *mends = reply["refusal"]
+            raise HostError(f"host {self.name}: {cause}", *mends)
+        return reply["value"]
+
+    def lost(self) -> LinkLost:
+        self.close()
+        self.errors.seek(0)
+        words = self.errors.read().decode(errors="replace").strip()
+        lines = [line.strip() for line in words.splitlines() if line.strip("@ \r")][-12:]
+        mend = next((mend for sign, mend in _MENDS if sign in words), f"test it with  ara hosts {self.name}")
+        last = lines.pop() if lines else f"the connection ended with exit code {self.process.returncode}"
+        return LinkLost(f"host {self.name}: {last}", *lines, mend)
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self.requests.close()
+        self.replies.close()
+        try:
+            self.process.wait(2)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()

@@ -1,0 +1,1 @@
+"""Put on a probe's PYTHONPATH, so it must hold nothing but sitecustomize."""

@@ -1,0 +1,116 @@
+"""Sorts what a seed left into files fit to commit and files that stay on this machine. Nothing is dropped.
+
+Packing can be repeated, so a seed whose worker was killed half-way is packed by whoever finds it.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+from typing import Any, Iterator
+
+from ...hashing import hash_file
+from .batch import SeedFolder
+from .redact import redact, without_local_paths
+
+RESULT = "summary.json"
+LOG = "log.txt"
+STDOUT = "stdout.txt"
+MAX_COMMITTED = 5_000_000
+LOG_HEAD, LOG_TAIL = 250_000, 750_000
+_OURS = (RESULT, LOG, STDOUT, "record.json")
+
+
+def entries(folder: str) -> Iterator[str]:
+    """Everything but folders, by its path from `folder`. Links are not followed."""
+    for parent, folders, names in os.walk(folder):
+        links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
+        yield from (os.path.relpath(os.path.join(parent, name), folder) for name in sorted(names + links))
+
+
+def is_plain(path: str) -> bool:
+    return os.path.isfile(path) and not os.path.islink(path)
+
+
+def printable(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _evidence_name(name: str) -> str:
+    """An output must not pass for one of our files, nor instruct git. No two names map to one."""
+    parts = printable(name).split("/")
+    return "/".join(
+        "_" + part
+        if part.lstrip("_").lower().startswith(".git") or (depth == 0 and part.lstrip("_").lower() in _OURS)
+        else part
+        for depth, part in enumerate(parts)
+    )
+
+
+def _place(folder: str, name: str) -> str:
+    path = os.path.join(folder, name)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    return path
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _write(path: str, content: bytes) -> None:
+    with open(path, "wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _excerpt(path: str) -> bytes:
+    left_out = os.path.getsize(path) - LOG_HEAD - LOG_TAIL
+    if left_out <= 0:
+        return _read(path)
+    with open(path, "rb") as file:
+        head = file.read(LOG_HEAD)
+        file.seek(left_out, os.SEEK_CUR)
+        end = file.read(LOG_TAIL)
+    # Cut at line ends, so that half a secret is not left behind.
+    note = f"\n[ara: about {left_out:,} bytes left out; the record says where the whole log is]\n"
+    return head.rpartition(b"\n")[0] + note.encode() + (end.partition(b"\n")[2] or end[1000:])
+
+
+def pack(seed: SeedFolder, result: bytes | None, large: str, root: str, secrets: list[bytes]) -> None:
+    os.makedirs(seed.files, exist_ok=True)
+    if result is not None:
+        clean = redact(result, secrets)
+        _write(os.path.join(seed.files, RESULT), clean)
+        original = os.path.join(seed.out, RESULT)
+        if is_plain(original) and os.path.getsize(original) == len(clean) and _read(original) == clean:
+            os.remove(original)
+        elif clean != result:
+            _write(_place(large, RESULT), result)
+    for name, path in ((LOG, seed.log), (STDOUT, seed.stdout)):
+        if is_plain(path):
+            clean = redact(_excerpt(path), secrets)
+            _write(os.path.join(seed.files, name), without_local_paths(clean, root))
+            if len(clean) != os.path.getsize(path):
+                shutil.move(path, _place(large, name))
+    for name in list(entries(seed.out)) if not os.path.islink(seed.out) else ():
+        path = os.path.join(seed.out, name)
+        fit = is_plain(path) and os.path.getsize(path) <= MAX_COMMITTED
+        if fit:
+            content = _read(path)
+            fit = redact(content, secrets) == content
+        shutil.move(path, _place(seed.files if fit else large, _evidence_name(name)))
+
+
+def manifest(seed: SeedFolder, large: str, large_label: str) -> dict[str, Any]:
+    files = {name: hash_file(os.path.join(seed.files, name)) for name in entries(seed.files)}
+    kept, refused = {}, []
+    for name in entries(large):
+        path = os.path.join(large, name)
+        if is_plain(path):
+            place = f"{large_label}/{name}"
+            kept[name] = {"place": place, "size": os.path.getsize(path), "sha256": hash_file(path)}
+        else:
+            refused.append(name)
+    return {"files": files, "kept": kept, "refused": refused}

@@ -1,0 +1,155 @@
+"""Runs a batch as Slurm job arrays: one element for each seed."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+import re
+import shlex
+import subprocess
+import time
+
+from .batch import Batch, Plan, Refusal, read_json, tail, touch, write_json
+from .entry import worker_argv
+from .scheduler import Fate, Fates
+
+SHARED_DISK_LAG = 60
+_KILLED = {
+    "TIMEOUT": "timeout: Slurm's time limit ended it (TIMEOUT)",
+    "DEADLINE": "timeout: Slurm's deadline passed (DEADLINE)",
+    "PREEMPTED": "pre-empted: Slurm gave its node to another job (PREEMPTED)",
+    "OUT_OF_MEMORY": "out of memory: Slurm ended it (OUT_OF_MEMORY)",
+    "NODE_FAIL": "lost: its node failed (NODE_FAIL)",
+    "BOOT_FAIL": "lost: its node did not boot (BOOT_FAIL)",
+}
+# squeue forgets a job after five minutes and sacct may be off, but Slurm also writes into the job's log.
+_LOG_WORDS = (
+    ("DUE TO TIME LIMIT", "TIMEOUT"),
+    ("DUE TO PREEMPTION", "PREEMPTED"),
+    ("DUE TO NODE FAIL", "NODE_FAIL"),
+    ("oom-kill", "OUT_OF_MEMORY"),
+    ("oom_kill", "OUT_OF_MEMORY"),
+    (" CANCELLED AT ", "CANCELLED"),
+)
+
+
+def ask(*argv: str) -> str:
+    try:
+        done = subprocess.run(
+            argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+        )
+    except OSError as error:
+        raise Refusal(
+            f"cannot run {argv[0]}: {error.strerror}", "put Slurm on the PATH with `setup`"
+        ) from None
+    if done.returncode:
+        raise Refusal(
+            done.stderr.strip() or f"{argv[0]} failed", "check the host's `slurm` options in ara.yaml"
+        )
+    return done.stdout
+
+
+def _options(plan: Plan) -> list[str]:
+    options = {name.lstrip("-").replace("_", "-"): value for name, value in (plan["slurm"] or {}).items()}
+    if plan["timeout"]:
+        options.setdefault("time", str(math.ceil(plan["timeout"] / 60) + 5))
+    return [
+        f"{'-' if len(name) == 1 else '--'}{name}"
+        + ("" if value in (None, "true") else f"{'' if len(name) == 1 else '='}{value}")
+        for name, value in options.items()
+        if value != "false"
+    ]
+
+
+def _tasks(plan: Plan) -> dict[tuple[str, int], int]:
+    pairs = [(run, seed) for run, seeds in plan["seeds"].items() for seed in seeds]
+    return {pair: index for index, pair in enumerate(pairs)}
+
+
+def _arrays(batch: Batch) -> dict[str, int]:
+    """The first task of each array, by its job id."""
+    path = batch.path("arrays.json")
+    return dict(read_json(path)) if os.path.exists(path) else {}
+
+
+def submit(batch: Batch, plan: Plan) -> None:
+    script = batch.path("task.sh")
+    with open(script, "w", encoding="utf-8") as file:
+        file.write(
+            f'#!/bin/bash\n{plan["prelude"]}\nexec {plan["launcher"]} {shlex.join(worker_argv(batch))} "$1"\n'
+        )
+    limit = re.search(r"MaxArraySize\s*=\s*([1-9]\d*)", ask("scontrol", "show", "config"))
+    size, count = int(limit[1]) if limit else 1000, len(_tasks(plan))
+    at_once = 1 if plan["serial"] else plan["jobs"]
+    arrays: dict[str, int] = {}
+    for first in range(0, count, size):
+        span = f"0-{min(size, count - first) - 1}" + (f"%{at_once}" if at_once else "")
+        ours = [f"--array={span}", f"--job-name=ara-{batch.name}", f"--chdir={batch.folder}"]
+        ours += [f"--output=slurm-{first}-%a.log", "--no-requeue", "--parsable"]
+        ours += ["--dependency=singleton"] if at_once and first else []
+        answer = ask("sbatch", *_options(plan), *ours, script, str(first))
+        arrays[answer.split()[-1].split(";")[0]] = first
+        write_json(batch.path("arrays.json"), arrays)
+
+
+def _states(listing: str, arrays: dict[str, int]) -> dict[int, tuple[str, str]]:
+    rows = re.findall(r"^(\d+)_(\d+)\|(\w+)[^|\n]*\|(.*)$", listing, re.MULTILINE)
+    return {arrays[job] + int(index): (state, why) for job, index, state, why in rows if job in arrays}
+
+
+def _settled(batch: Batch, task: int) -> bool:
+    """Whether a finished task's files have had time to show on this node."""
+    marker = batch.path(f"ended-{task}")
+    if not os.path.exists(marker):
+        touch(marker)
+    return time.time() - os.path.getmtime(marker) > SHARED_DISK_LAG
+
+
+def fates(batch: Batch, plan: Plan) -> Fates:
+    arrays, tasks = _arrays(batch), _tasks(plan)
+    try:
+        listing = ask("squeue", "-h", "-r", "-t", "all", "-n", f"ara-{batch.name}", "-o", "%F_%K|%T|%r")
+    except Refusal as refusal:  # the controller is busy or restarting: the jobs may be fine
+        words = refusal.args[0]
+        return lambda run, seed, begun: Fate("active", words)
+    states = _states(listing, arrays)
+    if arrays and len(states) < len(tasks):
+        with contextlib.suppress(Refusal):
+            remembered = ask("sacct", "-nXP", "-j", ",".join(arrays), "-o", "JobID,State,Reason")
+            states = {**_states(remembered, arrays), **states}
+
+    def fate(run: str, seed: int, begun: bool) -> Fate:
+        task = tasks[run, seed]
+        state, why = states.get(task, ("", ""))
+        if state not in ("", "COMPLETED", "FAILED", "CANCELLED", *_KILLED):
+            return Fate("active", f"Slurm: {state} ({why})" if state == "PENDING" else "", overrules=True)
+        first = max((start for start in arrays.values() if start <= task), default=0)
+        log = tail(batch.path(f"slurm-{first}-{task - first}.log"))
+        state = state or next((meaning for words, meaning in _LOG_WORDS if words in log), "")
+        if state in _KILLED:
+            return Fate("no_result", _KILLED[state], overrules=True)
+        if state == "CANCELLED":
+            return Fate("cancelled", "cancelled in Slurm", overrules=True)
+        if (
+            state == "COMPLETED"
+            and not os.path.exists(batch.seed(run, seed).done)
+            and not _settled(batch, task)
+        ):
+            return Fate("active")
+        if not begun and (log or state == "FAILED"):
+            return Fate("not_started", log.rpartition("\n")[2] or f"Slurm could not start it ({why})")
+        return Fate("no_result", f"lost: it left no result, and Slurm says {state or 'nothing of it'}")
+
+    return fate
+
+
+def cancel(batch: Batch, plan: Plan, run: str) -> None:
+    arrays, tasks = _arrays(batch), _tasks(plan)
+    names = []
+    for seed in plan["seeds"][run] if arrays else ():
+        first, job = max((first, job) for job, first in arrays.items() if first <= tasks[run, seed])
+        if not os.path.exists(batch.seed(run, seed).done):
+            names.append(f"{job}_{tasks[run, seed] - first}")
+    if names:
+        ask("scancel", "--quiet", *names)

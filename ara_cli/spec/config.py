@@ -1,0 +1,40 @@
+"""The schema of ara.yaml."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from ara_cli.spec.fields import Section, Texts, refuse
+
+
+def _destination(name: str) -> str:
+    if not re.fullmatch(r"[^\s-]\S*", name):
+        raise refuse(f"'{name}' is not an ssh destination", "it cannot start with - or hold a space")
+    return name
+
+
+def _device(name: str) -> str:
+    if not re.fullmatch(r"cpu|mps|auto|cuda(:\d+)?", name.lower()):
+        raise refuse(f"'{name}' is not a device", "choose cpu, cuda, cuda:N, mps or auto")
+    return name.lower()
+
+
+Device = Annotated[str, AfterValidator(_device)]
+
+
+class Host(Section):
+    ssh: Annotated[str, AfterValidator(_destination)] | None = Field(None, description="The ssh destination.")
+    ssh_options: Texts = Field([], description="More arguments for ssh.")
+    python: str | None = Field(None, description="The host's Python, with the probe's dependencies.")
+    setup: str = Field("", description="Shell commands to run first, such as `module load cuda`.")
+    launcher: str = Field("", description="A command that wraps each run, such as `flock /var/lock/gpu`.")
+    workdir: str = Field("~/.ara-work", description="Where runs and large outputs live on the host.")
+    data_root: str = Field("~", description="The folder on the host that `data` paths start from.")
+    device: Device | None = Field(None, description="The default for --device.")
+    slurm: dict[str, str | None] | None = Field(None, description="Options for sbatch, without their dashes.")
+
+
+class Config(Section):
+    device: Device = Field("cpu", description="The default for --device.")
+    hosts: dict[str, Host] = Field({}, description="Names for --host.")

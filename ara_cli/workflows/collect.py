@@ -1,0 +1,57 @@
+"""`ara collect` and `ara cancel`."""
+
+import time
+
+from ara_cli.errors import AraError
+from ara_cli.judge.view import RunReport
+from ara_cli.workflows.outcome import report_on
+from ara_cli.workflows.pending import Observer, Pending, all_pending, follow, in_flight
+from ara_cli.workflows.project import Project, open_project, require_root
+
+CANCEL_PATIENCE = 60
+
+
+def collect(start: str, wait: bool, observer: Observer) -> tuple[RunReport, list[AraError]]:
+    """A host that fails does not keep the others from being collected."""
+    root = require_root(start)
+    batches = all_pending(root)
+    runs = {run.id: run.claim for _, run, _ in in_flight(root)}
+    errors = []
+    try:
+        for patient in (False, True) if wait else (False,):
+            for batch in [batch for batch in batches if not batch.is_over]:
+                try:
+                    follow([batch], observer, patient)
+                except AraError as error:
+                    errors.append(error)
+                    batches.remove(batch)
+    finally:
+        for batch in batches:
+            batch.backend.let_go()
+    project = Project(root)
+    report = report_on(root, {run: claim for run, claim in runs.items() if project.knows(claim)})
+    report["exit_code"] = max(
+        (error.exit_code for error in errors), default=3 if report["exit_code"] == 3 else 0
+    )
+    return report, errors
+
+
+def runs_under_way(project: Project, name: str) -> list[tuple[Pending, str]]:
+    head = project.find(name)
+    names = {each.casefold() for each in (head["id"], *head["aliases"])}
+    return [(batch, run.id) for batch, run, _ in in_flight(project.root) if run.claim.casefold() in names]
+
+
+def cancel(start: str, name: str, observer: Observer) -> RunReport:
+    project = open_project(start)
+    under_way = runs_under_way(project, name)
+    for batch, run in under_way:
+        batch.backend.cancel(run)
+    deadline = time.monotonic() + CANCEL_PATIENCE
+    for batch, run in under_way:
+        while not batch.is_over and run in batch.wanted() and time.monotonic() < deadline:
+            for record in batch.step().filed:
+                observer.filed(record)
+            time.sleep(5 * batch.backend.pauses[0])
+        batch.backend.let_go()
+    return report_on(project.root, {run: name for _, run in under_way})

@@ -1,0 +1,175 @@
+"""Work that has been started and is not all in the ledger yet. Any process may carry it on."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from ara_cli.errors import AraError, HostError
+from ara_cli.judge.wording import plural
+from ara_cli.ledger import layout
+from ara_cli.ledger.write import OpenRun, discard_work
+from ara_cli.runner.backend import kind_of, open_backend
+from ara_cli.runner.worker.batch import Batch, Progress, pauses, read_json, try_lock, write_json
+from ara_cli.spec.config import Host
+from ara_cli.spec.records import SeedRecord
+
+_TICKET = "ticket.json"
+_LOCK = "client.lock"
+
+
+class Observer(Protocol):
+    def note(self, text: str) -> None: ...
+    def filed(self, record: SeedRecord) -> None: ...
+    def update(self, done: int, total: int, running: int, waiting: str) -> None: ...
+
+
+@dataclass
+class Step:
+    filed: list[SeedRecord] = field(default_factory=list)
+    running: list[tuple[str, int]] = field(default_factory=list)
+    waiting: str = ""
+
+
+class Pending:
+    """One batch, known by the ticket in its folder."""
+
+    def __init__(self, root: str, folder: str, ticket: dict[str, Any]) -> None:
+        self.folder = folder
+        self.host_name: str = ticket["name"]
+        host = Host.model_validate(ticket["host"])
+        self.is_local = kind_of(host) == "local"
+        self.backend = open_backend(self.host_name, host, folder, root)
+        self.runs = {run: OpenRun(root, claim, run) for run, (claim, _) in ticket["runs"].items()}
+        self.seeds: dict[str, list[int]] = {run: seeds for run, (_, seeds) in ticket["runs"].items()}
+        self._open = list(self.runs)
+
+    def wanted(self) -> dict[str, list[int]]:
+        """The seeds not yet filed, of each run that has not ended."""
+        self._open = [run for run in self._open if not self.runs[run].has_ended]
+        filed = {run: self.runs[run].filed_seeds() for run in self._open}
+        return {run: [seed for seed in self.seeds[run] if seed not in filed[run]] for run in self._open}
+
+    @property
+    def is_over(self) -> bool:
+        return not os.path.exists(f"{self.folder}/{_TICKET}")
+
+    def step(self) -> Step:
+        """Files whatever has finished. It does nothing while another process is doing the same."""
+        try:
+            lock = try_lock(f"{self.folder}/{_LOCK}")
+        except FileNotFoundError:
+            lock = None
+        if lock is None:
+            return Step()
+        try:
+            if self.is_over:
+                return Step()
+            wanted = self.wanted()
+            return self._file(wanted, self.backend.poll(wanted))
+        finally:
+            os.close(lock)
+
+    def _file(self, wanted: dict[str, list[int]], progress: Progress) -> Step:
+        step = Step(running=[(run, seed) for run, seed in progress["running"]], waiting=progress["waiting"])
+        for outcome in progress["done"]:
+            run, seed = outcome["run"], outcome["seed"]
+            step.filed.append(self.runs[run].add_seed(outcome, Batch(self.folder).seed(run, seed).files))
+            wanted[run].remove(seed)
+        skipped: dict[str, dict[int, Any]] = {run: {} for run in wanted}
+        causes = dict.fromkeys(wanted, "")
+        for entry in progress["skipped"]:
+            skipped[entry["run"]][entry["seed"]] = entry["state"]
+            causes[entry["run"]] = entry["cause"] if entry["state"] == "not_started" else ""
+        ended = [run for run, seeds in wanted.items() if len(seeds) == len(skipped[run])]
+        for run in ended:
+            if self.runs[run].is_recorded:  # if not, its client died before recording it, and nothing ran
+                self.runs[run].end(skipped[run], self._without_paths(causes[run]))
+        if len(ended) == len(wanted):
+            with contextlib.suppress(HostError):
+                self.backend.clear()
+            self.discard()
+        return step
+
+    def _without_paths(self, text: str) -> str:
+        from ara_cli.runner.worker.redact import redact, secrets_in, without_local_paths
+
+        root = next(iter(self.runs.values())).root
+        return without_local_paths(
+            redact(text.encode(errors="replace"), secrets_in(os.environ)), root
+        ).decode()
+
+    def discard(self) -> None:
+        self.backend.let_go()
+        discard_work(self.folder)
+
+
+@contextlib.contextmanager
+def new_batch(root: str, name: str, host: Host, runs: dict[str, tuple[str, list[int]]]) -> Iterator[Pending]:
+    """Nobody else touches the batch until this block has ended."""
+    layout.ensure(root)
+    ticket = {"name": name, "host": host.model_dump(), "runs": runs}
+    folder, draft = (f"{root}/{layout.WORK}/{dot}{next(iter(runs))}" for dot in ("", ".new-"))
+    os.mkdir(draft)
+    lock = try_lock(f"{draft}/{_LOCK}")
+    try:
+        write_json(f"{draft}/{_TICKET}", ticket)
+        os.rename(draft, folder)
+        yield Pending(root, folder, ticket)
+    finally:
+        if lock is not None:
+            os.close(lock)
+
+
+def all_pending(root: str) -> list[Pending]:
+    found = []
+    for folder in layout.batch_folders(root):
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):  # another process just finished it
+            found.append(Pending(root, folder, read_json(f"{folder}/{_TICKET}")))
+    return found
+
+
+def settle_local(root: str) -> None:
+    for batch in all_pending(root):
+        # A read-only project, or a run of another branch: `ara collect` says so, and looking must still work.
+        with contextlib.suppress(AraError, OSError):
+            if batch.is_local:
+                batch.step()
+
+
+def in_flight(root: str) -> Iterator[tuple[Pending, OpenRun, list[int]]]:
+    for batch in all_pending(root):
+        for run, seeds in batch.wanted().items():
+            yield batch, batch.runs[run], seeds
+
+
+def in_progress(root: str) -> dict[str, str]:
+    """For each claim with unfinished work, what to say of it."""
+    counts: dict[str, dict[str, int]] = {}
+    for batch, run, seeds in in_flight(root):
+        where = "running" if batch.is_local else f"to collect from {batch.host_name}"
+        counts.setdefault(run.claim, {}).setdefault(where, 0)
+        counts[run.claim][where] += len(seeds)
+    return {
+        claim: ", ".join(f"{plural(count, 'seed')} {where}" for where, count in places.items())
+        for claim, places in counts.items()
+    }
+
+
+def follow(batches: Sequence[Pending], observer: Observer, wait: bool = True) -> None:
+    total = sum(len(seeds) for batch in batches for seeds in batch.seeds.values())
+    shortest, longest = min(batch.backend.pauses for batch in batches)
+    for pause in pauses(shortest, longest):
+        began = time.monotonic()
+        steps = [batch.step() for batch in batches if not batch.is_over]
+        for record in (record for step in steps for record in step.filed):
+            observer.filed(record)
+        left = sum(len(seeds) for batch in batches if not batch.is_over for seeds in batch.wanted().values())
+        waiting = next((step.waiting for step in steps if step.waiting), "")
+        observer.update(total - left, total, sum(len(step.running) for step in steps), waiting)
+        if not wait or all(batch.is_over for batch in batches):
+            return
+        # Looking must not take the processors from the seeds.
+        time.sleep(max(pause, min(longest, 2 * (time.monotonic() - began))))
