@@ -25,8 +25,7 @@ class Echo(nn.Module):
         self.padding = padding
 
     def write(self, tokens: Tensor) -> Tensor:
-        # On CPU the backward pass of index_select is quicker than that of nn.Embedding.
-        return self.embeddings.index_select(0, tokens.flatten()).view(*tokens.shape, WIDTH)
+        return functional.embedding(tokens, self.embeddings)
 
     def forward(self, rows: Rows) -> tuple[Tensor, Tensor]:
         """The state, (row, slot, width), and the entropy of the choices that led to it."""

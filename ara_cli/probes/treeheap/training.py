@@ -1,7 +1,6 @@
 """The one training loop."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 import torch
@@ -26,23 +25,12 @@ def train(
     learned = [parameter for parameter in parameters if parameter.requires_grad]
     update = optimiser(learned)
     losses = []
-    with _denormals_flushed():
-        for epoch in range(epochs):
-            epoch_rate = rate * (1 - epoch / epochs) if anneal else rate
-            for batch in batches():
-                loss = loss_of(batch)
-                gradients = torch.autograd.grad(loss, learned)
-                with torch.no_grad():
-                    update(gradients, epoch_rate)
-                losses.append(loss.detach())
+    for epoch in range(epochs):
+        epoch_rate = rate * (1 - epoch / epochs) if anneal else rate
+        for batch in batches():
+            loss = loss_of(batch)
+            gradients = torch.autograd.grad(loss, learned)
+            with torch.no_grad():
+                update(gradients, epoch_rate)
+            losses.append(loss.detach())
     return torch.stack(losses).view(epochs, -1).mean(dim=1).tolist()
-
-
-@contextmanager
-def _denormals_flushed() -> Iterator[None]:
-    """A saturated softmax fills the gradients with denormal numbers, on which CPUs are slow."""
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
