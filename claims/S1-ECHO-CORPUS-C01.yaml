@@ -5,7 +5,7 @@ statement: >-
   that it was not trained on.
 falsified_if: Held-out rows come out wrong, or from a state that is not canonical, or one route does as well.
 not_proved:
-  - meaning or translation; the model copies tokens, and the flag is given
+  - meaning or translation, since the model copies tokens, and the flag is given
   - rows longer than the trained heap, or a reversal that leaves the padding in place
   - other corpora, such as WMT
 depends_on: [S1-ECHO-CANON-C01]

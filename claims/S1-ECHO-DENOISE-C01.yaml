@@ -9,7 +9,7 @@ falsified_if: >-
 not_proved:
   - phrases that were not seen in training, or real text
   - noise and a mirror in the same row
-  - that a heap helps; the kernel reads all four leaves at once
+  - that a heap helps, since the kernel reads all four leaves at once
 depends_on: [S1-ECHO-CANON-C01]
 tags: [treeheap, echo, research]
 probe:

@@ -6,7 +6,7 @@ statement: >-
   state.
 falsified_if: The tokens come out right from a state that is not canonical.
 not_proved:
-  - that choosing a read kernel is worse at any task; only that its state is not canonical
+  - that choosing a read kernel is worse at any task
   - undoing as opposed to applying again, since a mirror is its own inverse
 depends_on: [S1-KERNEL-MIRROR-C01]
 tags: [treeheap, echo, reproduction]

@@ -5,7 +5,7 @@ statement: >-
   undo the mirror.
 falsified_if: The gate picks the wrong route, or picks the right one just as well with half of the cue removed.
 not_proved:
-  - a trigger in natural language; the cue is synthetic and never wrong
+  - a trigger in natural language, since the cue is synthetic and never wrong
   - markers or contexts that were not seen in training
   - rows longer than four tokens
 depends_on: [S1-ECHO-CANON-C01]

@@ -7,9 +7,10 @@ falsified_if: At the same size and budget, the shared tree does as well on unsee
 not_proved:
   - either way, for other budgets, more operators, or losses that compete for capacity
   - either way, against a shared model that is not wired in steps
-  - finding the time phrase or the program in the tokens; the program is given
+  - finding the time phrase or the program in the tokens, since the program is given
 depends_on: [S1-ECHO-CANON-C01]
 tags: [treeheap, echo, research]
+expect: failed  # the forest solves the task, and so does the shared tree
 probe:
   function: ara_cli.probes.echo_forest:run
   params:

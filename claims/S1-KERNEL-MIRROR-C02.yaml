@@ -8,11 +8,12 @@ falsified_if: >-
   at addresses or depths that it was not trained on.
 not_proved:
   - non-linear kernels, or learning a stack of more than two
-  - that every stack is learned; training has local minima
+  - that every stack is learned, since training has local minima
   - learning from noisy targets
   - an advantage over flat models that share weights between addresses
 depends_on: [S1-KERNEL-MIRROR-C01]
 tags: [treeheap, kernel, research]
+expect: mixed  # the law holds on every seed; learning the stack stalls on some
 probe:
   function: ara_cli.probes.mirror_vectors:run
   params:
