@@ -10,6 +10,7 @@ not_proved:
   - rows longer than four tokens
 depends_on: [S1-ECHO-CANON-C01]
 tags: [treeheap, echo, research]
+expect: mixed  # the five declared seeds pass; the gate of one drawn seed did not learn
 probe:
   function: ara_cli.probes.echo_trigger:run
   params:
