@@ -20,6 +20,7 @@ _MODULES = {
     "running": ("run", "replicate", "adopt", "collect", "logs", "cancel", "hosts"),
     "looking": ("status", "show", "diff", "gate"),
     "deciding": ("downgrade", "reinstate", "amend", "freeze"),
+    "sharing": ("report", "sync"),
 }
 _COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -1,0 +1,69 @@
+"""Commands that carry claims into documents, and in from them."""
+
+import shlex
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from ara_cli.cli.options import HERE, Ids, Json, Tags
+from ara_cli.judge.wording import plural
+from ara_cli.report import console, table
+
+_FORMAT_OF_ENDING = {"html": "html", "htm": "html", "json": "json"}
+
+
+def report(
+    ids: Ids = None,
+    form: Annotated[
+        Literal["md", "html", "json"] | None,
+        typer.Option("--format", help="The default follows the ending of FILE, or else is md."),
+    ] = None,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
+    ] = None,
+    tags: Tags = None,
+    as_json: Json = False,
+) -> None:
+    """Write every claim in full, as Markdown, JSON or one self-contained web page."""
+    from ara_cli.workflows.documents import write_document
+    from ara_cli.workflows.report import report
+
+    ending = (output or "").rpartition(".")[2].lower()
+    chosen = "json" if as_json else form or _FORMAT_OF_ENDING.get(ending, "md")
+    document, problems = report(HERE, ids or [], tags or [], chosen)
+    if output:
+        write_document(output, document)
+        console.note(f"wrote {output}")
+    else:
+        sys.stdout.buffer.write(document.encode(errors="backslashreplace"))
+    console.emit(table.problem_lines(problems, console.in_colour(sys.stderr)), sys.stderr)
+    raise typer.Exit(2 if problems else 0)
+
+
+def sync(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Markdown files with ara markers.")],
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; exit 1 if a file is behind.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Keep the marked tables and numbers in Markdown files equal to the evidence."""
+    from ara_cli.workflows.sync import sync
+
+    synced = sync(HERE, files, check)
+    behind = [each["file"] for each in synced if each["outdated"]]
+    if as_json:
+        console.emit_json({"files": synced})
+    else:
+        verb = "differs from the evidence" if check else "updated"
+        lines = [f"{each['file']}:{line}  {verb}" for each in synced for line in each["outdated"]]
+        count = sum(each["markers"] for each in synced)
+        if check and behind:
+            lines.append(f"next:  ara sync {shlex.join(behind)}")
+        elif count:
+            lines.append(f"{plural(count, 'marker')} in step with the evidence")
+        else:
+            lines.append("no markers; write one as  <!-- ara:checks ID --><!-- /ara -->")
+        console.emit(map(console.plain, lines))
+    raise typer.Exit(1 if check and behind else 0)

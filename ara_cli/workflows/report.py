@@ -1,0 +1,21 @@
+"""`ara report`."""
+
+import json
+import os
+from collections.abc import Sequence
+
+from ara_cli.judge.view import Problem
+from ara_cli.workflows.project import open_project
+
+
+def report(start: str, names: Sequence[str], tags: Sequence[str], form: str) -> tuple[str, list[Problem]]:
+    """The document, and the specs that it had to leave out."""
+    project = open_project(start)
+    claims = project.details(project.select(names, tags))
+    problems = [] if names else project.problems
+    title = os.path.basename(project.root)
+    if form == "json":
+        return json.dumps({"claims": claims, "errors": problems}, allow_nan=False) + "\n", problems
+    from ara_cli.report import markdown
+
+    return "".join(f"{line}\n" for line in markdown.report(title, claims, problems)), problems
