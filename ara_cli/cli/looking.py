@@ -1,5 +1,6 @@
 """Commands that say how claims stand."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -72,6 +73,7 @@ def gate(
     strict: Annotated[
         bool, typer.Option("--strict", help="Fail frozen, post_hoc and adopted claims too.")
     ] = False,
+    junit: Annotated[str | None, typer.Option(metavar="FILE", help="Also write JUnit XML here.")] = None,
     as_json: Json = False,
 ) -> None:
     """Pass only if every claim stands as its spec expects. Runs no probe."""
@@ -83,4 +85,9 @@ def gate(
         console.emit_json(view)
     else:
         console.emit(table.gate_lines(view))
+    if junit or os.environ.get("GITHUB_ACTIONS"):
+        from ara_cli.workflows.ci import publish
+
+        # Not through console.emit, which defuses such lines. The runner reads both streams.
+        (sys.stderr if as_json else sys.stdout).writelines(f"{line}\n" for line in publish(HERE, view, junit))
     raise typer.Exit(2 if view["errors"] else 0 if view["ok"] else 1)

@@ -1,7 +1,7 @@
 """How a claim stands, in the words that every document uses."""
 
 from ara_cli.judge import wording
-from ara_cli.judge.view import CheckView, Detail, Summary
+from ara_cli.judge.view import CheckView, Detail, Gated, Summary
 
 
 def qualifier(claim: Summary) -> str:
@@ -25,6 +25,10 @@ def caveats(claim: Summary) -> list[str]:
     if invalid := claim["seeds"]["invalid"]:
         found.append(f"{invalid} of {wording.plural(claim['seeds']['total'], 'seed')} invalid")
     return found
+
+
+def failure(claim: Gated) -> list[str]:
+    return [*claim["reasons"], *(f"next: {step['command'] or step['why']}" for step in claim["next"])]
 
 
 def ours(check: CheckView) -> str:
