@@ -67,3 +67,41 @@ def sync(
             lines.append("no markers; write one as  <!-- ara:checks ID --><!-- /ara -->")
         console.emit(map(console.plain, lines))
     raise typer.Exit(1 if check and behind else 0)
+
+
+def import_(
+    path: Annotated[
+        str, typer.Argument(metavar="FILE", help="A Markdown registry, or the folder of an artifact.")
+    ],
+    prefix: Annotated[
+        str, typer.Option(metavar="TEXT", help="Put this before each id, where registries share ids.")
+    ] = "",
+    as_json: Json = False,
+) -> None:
+    """Write a spec for each claim of a Markdown registry or an Agent-Native Research Artifact."""
+    from ara_cli.workflows.importing import import_claims
+
+    done = import_claims(HERE, path, prefix, console.note)
+    if as_json:
+        console.emit_json(done)
+        return
+    console.emit(table.problem_lines(done["remarks"], colour=False), sys.stderr)
+    added, existing = len(done["added"]), len(done["existing"])
+    lines = [f"read {plural(done['rows'], 'row')}: {plural(added, 'claim')} added, {existing:,} here already"]
+    if added:
+        lines.append("next: each is open until you give it checks, then  ara adopt ID RESULT...")
+    console.emit(lines)
+
+
+def export(
+    folder: Annotated[str, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    as_json: Json = False,
+) -> None:
+    """Write the claims and their results as an Agent-Native Research Artifact."""
+    from ara_cli.workflows.export import export
+
+    files = export(HERE, folder)
+    if as_json:
+        console.emit_json({"folder": folder, "files": files})
+    else:
+        console.emit([console.plain(f"wrote {plural(len(files), 'file')} to {folder}")])

@@ -38,6 +38,14 @@ def _for_invalid_result(judgement: Judgement, spec: Spec, name: str) -> Iterator
         )
 
 
+def _for_files_that_appeared(judgement: Judgement) -> Iterator[Step]:
+    """A file that the command names and the probe writes would make every run stale at once."""
+    then, now = judgement.basis.attempts[-1].run.fingerprint, judgement.today.fingerprint
+    if then and now and then.probe == now.probe:
+        for name in [name for name in now.files if name not in then.files and not name.endswith(".py")][:1]:
+            yield Step(command="", why=f"if the probe itself writes {name}, list it under probe.outputs")
+
+
 def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:
     claim, verdict, flags = judgement.claim, judgement.verdict, judgement.flags
     name = shlex.quote(claim.id)
@@ -60,6 +68,7 @@ def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:
     yield from _for_invalid_result(judgement, spec, name)
     as_expected = meets(verdict, claim.expect, judgement.table.count("invalid"))
     if "stale" in flags:
+        yield from _for_files_that_appeared(judgement)
         yield Step(command=f"ara run --stale {name}", why="to run today's code")
         yield Step(
             command=f"ara freeze {name} {REASON}", why="to let the evidence stand for the code as it was"

@@ -94,7 +94,7 @@ def _basis(
 
 def _decisive(attempts: Sequence[Attempt], rules: Sequence[Rule], declared: Sequence[int]) -> bool:
     seeds = tally(rules, attempts, declared).seeds
-    complete = all(seeds[number].readings for number in declared)
+    complete = bool(attempts) and all(seeds[number].readings for number in declared)
     return complete or any(seed.readings and seed.own.verdict != "pass" for seed in seeds.values())
 
 

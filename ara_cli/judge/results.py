@@ -3,17 +3,39 @@
 import json
 from typing import Any
 
-from pydantic_core import from_json
+MAX_DEPTH = 200
+_TOO_DEEP = f"the result is nested deeper than the limit of {MAX_DEPTH} levels"
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key with two values gets neither: a check on it is invalid, and elsewhere it is harmless."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        twice = [key for key, value in pairs if found[key] is not value and found[key] != value]
+        found |= dict.fromkeys(twice, "ambiguous: the key is there twice")
+    return found
+
+
+def _too_deep(result: Any) -> bool:
+    level = [result]
+    for _ in range(MAX_DEPTH):
+        items = (item for value in level for item in (value.values() if type(value) is dict else value))
+        level = [item for item in items if type(item) is dict or type(item) is list]
+        if not level:
+            return False
+    return True
 
 
 def parse_result(raw: bytes) -> Any:
     """Raises ValueError with the cause. Bare NaN and Infinity are read, as Python writes them."""
     try:
-        result = from_json(raw.decode(json.detect_encoding(raw)), allow_inf_nan=True)
+        result = json.loads(raw, object_pairs_hook=_object)
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
     except ValueError as error:
-        if "recursion limit" in str(error):
-            raise ValueError("the result is nested deeper than the limit of 200 levels") from None
         raise ValueError(f"the result is not valid JSON: {error}") from None
     if not isinstance(result, dict | list):
         raise ValueError('the result is a bare value; write a JSON object, such as {"accuracy": 0.9}')
+    if _too_deep(result):
+        raise ValueError(_TOO_DEEP)
     return result

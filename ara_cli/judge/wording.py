@@ -50,7 +50,13 @@ def measured(check: CheckView) -> str:
 
 
 def spread(check: CheckView) -> str:
-    return "" if check["sd"] is None else f"± {number(check['sd'], 2)}"
+    """The standard deviation; but the range where only some seeds pass, which a deviation would hide."""
+    if not check["sd"]:
+        return ""
+    values = [entry["value"] for entry in check["values"] if not entry["problem"]]
+    if check["state"] == "fail" and check["passed"] and not isinstance(values[0], list):
+        return f"({' to '.join(against(end(values), check['min'], check['max']) for end in (min, max))})"
+    return f"± {number(check['sd'], 2)}"
 
 
 def pooled_bounds(check: CheckView) -> str:

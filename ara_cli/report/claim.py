@@ -74,13 +74,22 @@ def checks_table(checks: Sequence[CheckView]) -> Table:
     return table
 
 
+def _bullets(lines: str) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    for line in lines.split("\n"):
+        grid.add_row("-", text(line.removeprefix("- ")))
+    return grid
+
+
 def labelled(rows: Sequence[tuple[str, str]]) -> Table:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="bold", no_wrap=True)
     grid.add_column(overflow="fold")
     for label, words in rows:
         if words:
-            grid.add_row(label, text(words))
+            grid.add_row(label, _bullets(words) if words.startswith("- ") else text(words))
     return grid
 
 
@@ -138,7 +147,7 @@ def _facts(claim: Detail, full: bool) -> Iterator[tuple[str, str]]:
         yield flag, _sentence(reason)
     yield "In progress", claim["in_progress"]
     yield "Note", "\n".join(map(_sentence, claim["remarks"]))
-    yield "Not proved", "; ".join(map(one_line, claim["not_proved"]))
+    yield "Not proved", "\n".join(f"- {one_line(item)}" for item in claim["not_proved"])
     if full:
         yield "Wrong if", one_line(claim["falsified_if"])
         yield "Notes", "\n".join(claim["notes"])
@@ -162,7 +171,11 @@ def _headline(claim: Detail) -> Text:
     if claim["flags"]:
         line.append(f"  {', '.join(claim['flags'])}", "yellow")
     count = claim["seeds"]
-    if count["total"]:
+    pooled = [check["state"] for check in claim["checks"] if check["over"] == "mean"]
+    if count["total"] and {"fail", "undecided"} & set(pooled):
+        outcome = "fails" if "fail" in pooled else "is undecided"
+        line.append(f"\nno seed passes, as a check over their mean {outcome}")
+    elif count["total"]:
         passed, _, bound = wording.pass_count(count).partition(" ")
         line.append(f"\n{passed} seeds pass")
         line.append(f" (pass rate {bound.strip('()')}, with 95% confidence)" if bound else "", "dim")

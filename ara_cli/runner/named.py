@@ -50,7 +50,7 @@ def read_words(words: list[str], names: Names, depth: int = 0) -> None:
         elif before in ("cd", "pushd") or word.startswith("PYTHONPATH="):
             names.folders += _spellings(word)
         elif before.rpartition("/")[2] in _SHELLS:
-            names.scripts.append(word)
+            names.scripts += _spellings(word)
         elif word == "make":
             names.paths.append("Makefile")
             names.scripts.append("Makefile")

@@ -16,6 +16,8 @@ MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000
 MAX_DEPTH = 50
 
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+
 Place = tuple[str | int, ...]
 
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]{0,100})")
@@ -62,7 +64,7 @@ class _Builder:
         self.lines.setdefault(place, _line(event))
         before = self.count
         if len(place) > MAX_DEPTH:
-            raise self.error(event, f"nested deeper than the limit of {MAX_DEPTH} levels")
+            raise self.error(event, _TOO_DEEP)
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             quoted = event.style or event.tag
@@ -122,7 +124,7 @@ def parse(text: bytes | str, file: str) -> tuple[Any, dict[Place, int]]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         raise AraError(
-            f"not valid YAML: {error.problem}",
+            _TOO_DEEP if "nesting depth" in str(error.problem) else f"not valid YAML: {error.problem}",
             "indent with spaces, and quote a value that holds ': ' or starts with one of { [ ` @ % *",
             file=file,
             line=mark.line + 1 if mark else 1,

@@ -3,9 +3,15 @@
 import json
 import os
 from collections.abc import Sequence
+from functools import partial
 
-from ara_cli.judge.view import Problem
+from ara_cli.judge.view import Problem, SeedView
+from ara_cli.ledger.read import read_file
 from ara_cli.workflows.project import open_project
+
+
+def _trace(root: str, seed: SeedView) -> bytes:
+    return read_file(root, seed["folder"] or "", "trace.jsonl")
 
 
 def report(start: str, names: Sequence[str], tags: Sequence[str], form: str) -> tuple[str, list[Problem]]:
@@ -16,6 +22,10 @@ def report(start: str, names: Sequence[str], tags: Sequence[str], form: str) -> 
     title = os.path.basename(project.root)
     if form == "json":
         return json.dumps({"claims": claims, "errors": problems}, allow_nan=False) + "\n", problems
+    if form == "html":
+        from ara_cli.report.page import page
+
+        return page(title, claims, problems, partial(_trace, project.root)), problems
     from ara_cli.report import markdown
 
     return "".join(f"{line}\n" for line in markdown.report(title, claims, problems)), problems

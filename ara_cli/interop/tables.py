@@ -1,0 +1,121 @@
+"""Claims in Markdown tables."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from markdown_it.token import Token
+
+from ara_cli.interop.entries import CODE_SPAN, Entry, Registry, bare, kind_of
+from ara_cli.judge.wording import listing, plural
+
+# Markdown ends a cell at every pipe and drops the cells that are then too many, but writers put pipes in
+# code and in formulas. A row is read in the first of these ways that gives as many cells as its header has.
+_BORDERS = [
+    re.compile(rf"\\.|{CODE_SPAN}|(?P<border>\|)"),
+    re.compile(rf"\\.|{CODE_SPAN}|\$[^$]+\$|(?P<border>\|)"),
+    re.compile(rf"\\.|{CODE_SPAN}|(?P<border>^\||\|$|(?<=\s)\|(?=\s))"),
+    re.compile(r"\\.|(?P<border>\|)"),
+]
+
+
+class _Table(NamedTuple):
+    line: int
+    heading: str
+    labels: list[str]
+    rows: list[tuple[int, str]]
+
+
+def _split(row: str, borders: re.Pattern[str]) -> list[str]:
+    cuts = [found.start() for found in borders.finditer(row) if found["border"]]
+    cells = [row[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
+    inner = cells[0 in cuts : len(cells) - (len(row) - 1 in cuts)]
+    return [cell.strip().replace("\\|", "|") for cell in inner]
+
+
+def _cells(row: str, count: int) -> list[str]:
+    readings = [_split(row, borders) for borders in _BORDERS]
+    return next((cells for cells in readings if len(cells) == count), readings[0])
+
+
+def _tables(tokens: Sequence[Token], lines: Sequence[str], registry: Registry) -> Iterator[_Table]:
+    heading, last = "", None
+    for index, token in enumerate(tokens):
+        if token.type == "heading_open":
+            heading = bare(tokens[index + 1].content)
+        if token.type not in ("table_open", "paragraph_open", "html_block") or not token.map:
+            continue
+        rows = [(number + 1, lines[number].lstrip("> \t").rstrip()) for number in range(*token.map)]
+        if token.type == "table_open":
+            last = _Table(rows[0][0], heading, [*map(bare, _split(rows[0][1], _BORDERS[0]))], rows[2:])
+            yield last
+        elif token.type == "html_block" and "<table" in token.content.lower():
+            registry.remark(rows[0][0], "not imported: an HTML table", "write it as a Markdown table")
+        elif strays := [(number, row) for number, row in rows if row.startswith("|")]:
+            # A blank line ends a table, but not for the person who went on adding rows.
+            continues = token.type == "paragraph_open" and len(strays) == len(rows)
+            if last and continues and last.heading == heading:
+                yield last._replace(line=strays[0][0], rows=strays)
+            else:
+                message = f"not imported: {plural(len(strays), 'row')} outside any table"
+                registry.remark(strays[0][0], message, "put a header and a |---| line above")
+
+
+def _kinds(table: _Table, rows: Sequence[Sequence[str]], known: set[str]) -> list[str]:
+    """What each column holds; empty if this is not a table of claims."""
+    kinds = [kind_of(label) for label in table.labels]
+    columns = [[row[index] if index < len(row) else "" for row in rows] for index in range(len(kinds))]
+    ids = [index for index, kind in enumerate(kinds) if kind == "id"]
+    ids.sort(
+        key=lambda index: all(cell.isdigit() for cell in columns[index])
+    )  # a row number is a last resort
+    first = [bare(cell) for cell in columns[ids[0] if ids else 0]]
+    repeats = any(name.casefold() in known for name in first)
+    if not ids and (repeats or all(re.fullmatch(r"(?=.*[\d_-])[!-~]+", name) for name in first if name)):
+        ids = [0]
+    was_statement = bool(ids) and kinds[ids[0]] == "statement"
+    kinds = ["id" if index in ids[:1] else "" if kind == "id" else kind for index, kind in enumerate(kinds)]
+    if "statement" in kinds:
+        return kinds if ids or "status" in kinds or "falsified_if" in kinds else []
+    if repeats:
+        return kinds
+    others = [index for index, kind in enumerate(kinds) if not kind]
+    if not (ids and others and (was_statement or "status" in kinds or "falsified_if" in kinds)):
+        return []
+    kinds[max(others, key=lambda index: sum(map(len, columns[index])))] = "statement"
+    return kinds
+
+
+def _read_table(table: _Table, registry: Registry) -> None:
+    count = len(table.labels)
+    rows = [_cells(row, count) for _, row in table.rows]
+    kinds = _kinds(table, rows, {entry.name.casefold() for entry in registry.entries})
+    if not kinds:
+        message = f"not imported: {plural(len(rows), 'row')} under  {listing(table.labels)}"
+        registry.remark(table.line, message, "if they are claims, head two columns ID and Claim")
+        return
+    if "statement" in kinds and not kind_of(guessed := table.labels[kinds.index("statement")]):
+        registry.remark(table.line, f"no column is headed Claim, so '{guessed}' gave the statements")
+    for (line, row), cells in zip(table.rows, rows, strict=True):
+        if "|" not in row or not any(cells[1:]):
+            registry.remark(line, f"not imported, as it says nothing of a claim: {row}")
+            continue
+        entry = Entry("", line)
+        for label, kind, cell in zip_longest(table.labels, kinds, cells[:count], fillvalue=""):
+            if kind == "id":
+                entry.name = bare(cell).strip("—–") if cell != "-" else ""
+            if kind != "id" or "~~" in cell or "](" in cell:  # a struck id or a link says something too
+                entry.take(label, kind, cell)
+        if len(cells) != count:
+            entry.notes.append(f"The row as written: {row}")
+            message = f"{plural(len(cells), 'cell')} under {count} headers; the whole row is in the notes"
+            registry.remark(line, message, "check that the statement is whole")
+        entry.notes += [f"Listed under: {table.heading}"] * bool(table.heading)
+        registry.entries.append(entry)
+
+
+def read_tables(tokens: Sequence[Token], lines: Sequence[str], registry: Registry) -> None:
+    for table in _tables(tokens, lines, registry):
+        if table.rows:
+            _read_table(table, registry)

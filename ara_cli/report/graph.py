@@ -1,0 +1,78 @@
+"""Lays out the dependency graph: each claim stands to the right of all that it rests on."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from graphlib import TopologicalSorter
+from statistics import fmean
+from typing import NamedTuple
+
+from ara_cli.judge import relations
+from ara_cli.judge.view import Summary
+from ara_cli.report.console import cells
+from ara_cli.report.standing import standing
+
+NODE_HEIGHT = 44
+_ROW, _GAP, _LETTER, _PADDING = 54, 52, 7.4, 26
+
+
+class Node(NamedTuple):
+    claim: Summary
+    x: int
+    y: int
+    width: int
+
+
+class Edge(NamedTuple):
+    path: str
+    undermines: bool
+
+
+class Drawing(NamedTuple):
+    width: int
+    height: int
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+def _edge(base: Node, node: Node) -> Edge:
+    x1, y1, x2, y2 = base.x + base.width, base.y + NODE_HEIGHT // 2, node.x, node.y + NODE_HEIGHT // 2
+    bend = x1 + _GAP // 2 if x2 - x1 <= _GAP else (x1 + x2) // 2
+    fallen = {base.claim["id"], *base.claim["undermined_by"]}
+    path = f"M{x1} {y1}C{bend} {y1} {bend} {y2} {x2 - 6} {y2}h6m-6 -4l6 4l-6 4"
+    return Edge(path, not fallen.isdisjoint(node.claim["undermined_by"]))
+
+
+def _drawing(claims: Mapping[str, Summary], needs: Mapping[str, list[str]]) -> Drawing:
+    depth: dict[str, int] = {}
+    columns: defaultdict[int, list[str]] = defaultdict(list)
+    for name in TopologicalSorter(needs).static_order():
+        depth[name] = max((depth[need] + 1 for need in needs[name]), default=0)
+        columns[depth[name]].append(name)
+    nodes: dict[str, Node] = {}
+    x = 0
+    for _, names in sorted(columns.items()):
+        letters = max(max(cells(name), len(standing(claims[name]))) for name in names)
+        width, y = round(letters * _LETTER) + _PADDING, 0
+        # Level with what it rests on, where there is room: edges stay short and seldom cross.
+        wanted = {name: round(fmean([nodes[need].y for need in needs[name]] or [0])) for name in names}
+        for name in sorted(names, key=lambda name: (wanted[name], name)):
+            nodes[name] = Node(claims[name], x, max(y, wanted[name]), width)
+            y = nodes[name].y + _ROW
+        x += width + _GAP
+    edges = [_edge(nodes[need], node) for name, node in nodes.items() for need in needs[name]]
+    return Drawing(x - _GAP, max(node.y for node in nodes.values()) + NODE_HEIGHT, [*nodes.values()], edges)
+
+
+def drawings(claims: Sequence[Summary]) -> list[Drawing]:
+    """One for each connected group, the largest first. A claim with no links is in none."""
+    by_id = {claim["id"]: claim for claim in claims}
+    needs = {claim["id"]: [need for need in claim["depends_on"] if need in by_id] for claim in claims}
+    dependents = relations.reverse(needs)
+    links = {name: needs[name] + dependents.get(name, []) for name in needs}
+    found, seen = [], set[str]()
+    for name in needs:
+        if links[name] and name not in seen:
+            group = relations.reachable(links, [name])
+            seen.update(group)
+            found.append(_drawing(by_id, {member: needs[member] for member in group}))
+    return sorted(found, key=lambda drawing: -len(drawing.nodes))
