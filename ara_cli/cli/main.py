@@ -8,7 +8,7 @@ import sys
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from ara_cli.errors import AraError
 from ara_cli.report import console
@@ -20,9 +20,22 @@ _MODULES = {
     "running": ("run", "replicate", "adopt", "collect", "logs", "cancel", "hosts"),
     "looking": ("status", "show", "diff", "gate"),
     "deciding": ("downgrade", "reinstate", "amend", "freeze"),
-    "sharing": ("report", "sync"),
+    "sharing": ("report", "sync", "import", "export"),
 }
 _COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
+
+
+def _tidied(params: list[Any]) -> list[Any]:
+    """Or --help would show flags as taking a <bool>."""
+    for param in params:
+        if getattr(param, "is_flag", False):
+            param.metavar = ""
+    return params
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _tidied(super().get_params(ctx))
 
 
 class _Commands(TyperGroup):
@@ -36,8 +49,11 @@ class _Commands(TyperGroup):
         module = importlib.import_module(f"ara_cli.cli.{_COMMANDS[cmd_name]}")
         function = getattr(module, cmd_name, None) or getattr(module, f"{cmd_name}_")
         single = typer.Typer(add_completion=False, rich_markup_mode="markdown")
-        single.command(cmd_name, rich_help_panel=_COMMANDS[cmd_name].capitalize())(function)
+        single.command(cmd_name, cls=_Command, rich_help_panel=_COMMANDS[cmd_name].capitalize())(function)
         return typer.main.get_command(single)
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _tidied(super().get_params(ctx))
 
 
 app = typer.Typer(

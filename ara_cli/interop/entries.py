@@ -21,7 +21,8 @@ _LABELS = {
     "falsified_if": r"falsif.*|refuted if|wrong if|kill .*|.*(证伪|反证|否证|推翻|失败条件).*",
     "not_proved": r"not prove[dn]|limit(ation)?s?|未证明|局限性?",
     "status": r"(\w+ )?(status|state|verdict)|.*状态|判定",
-    "statement": r"(\w+ )?(claims?|statement|hypothesis)( text)?|description|.*(声明|主张|命题|论断|陈述|假设|内容|描述)",
+    "statement": r"(\w+ )?(claims?|statement|hypothesis)( text)?|description"
+    r"|.*(声明|主张|命题|论断|陈述|假设|内容|描述)",
     "tags": r"tags?|标签",
     "aliases": r"alias(es)?|别名",
 }

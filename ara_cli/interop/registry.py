@@ -54,7 +54,7 @@ def _merge(first: Entry, again: Entry, registry: Registry) -> None:
         getattr(first, key).extend(getattr(again, key))
     registry.remark(
         again.line,
-        f"'{again.name}' repeats line {first.line}{', with another statement' * differs}: merged into one claim",
+        f"'{again.name}' repeats line {first.line}{', with another statement' * differs}: merged",
         *["if it is another claim, give it its own id and import again"] * differs,
     )
 

@@ -30,6 +30,13 @@ class Imported(TypedDict):
     remarks: list[Problem]
 
 
+class _Dumper(yaml.SafeDumper):
+    """People edit these files, so text of several lines is written as a block."""
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
 def _read(path: str) -> Registry:
     if not os.path.isdir(path):
         return read_registry(read_document(path), path)
@@ -43,7 +50,9 @@ def _read(path: str) -> Registry:
 
 
 def _content(spec: dict[str, Any]) -> bytes:
-    content = (yaml.safe_dump(spec, sort_keys=False, allow_unicode=True, width=100) + _CHECKS).encode()
+    content = (
+        yaml.dump(spec, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100) + _CHECKS
+    ).encode()
     if len(content) > yamlfile.MAX_BYTES:
         raise AraError("its spec would be larger than the limit of 1 MB", "shorten the row")
     validate(Claim, yamlfile.parse(content, "")[0])
