@@ -109,6 +109,8 @@ class OpenRun:
     def add_seed(self, outcome: Mapping[str, Any], files: str) -> SeedRecord:
         """Moves the folder `files` in."""
         record = SeedRecord.model_validate({**outcome, "kind": "seed", **self._after(layout.RUN_START)})
+        if not record.files:
+            os.makedirs(files, exist_ok=True)
         _write(f"{files}/{layout.SEED_RECORD}", record)
         os.rename(files, self._path(f"seed-{record.seed}"))
         return record

@@ -31,11 +31,14 @@ home = os.path.join(workdir, "worker", version)
 if not os.path.exists(home):
     say("send")
     draft = home + "." + os.urandom(4).hex()
-    for name, text in json.loads(sys.stdin.buffer.readline()).items():
-        path = os.path.join(draft, "_ara_worker", name)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "w", encoding="utf-8") as file:
-            file.write(text)
+    try:
+        for name, text in json.loads(sys.stdin.buffer.readline()).items():
+            path = os.path.join(draft, "_ara_worker", name)
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "w", encoding="utf-8") as file:
+                file.write(text)
+    except (OSError, ValueError) as error:
+        sys.exit("cannot install the worker: %s" % error)
     try:
         os.rename(draft, home)
     except OSError:
@@ -46,17 +49,18 @@ say("ready")
 serve(workdir)
 """
 
+_SSH_FAILED = 255
+_SET_PYTHON = "set the host's `python` in ara.yaml, or put one on the PATH with `setup`"
 _MENDS = (
     (
         "Host key verification failed",
-        "if you trust the key, connect once with plain ssh, or mend known_hosts",
+        "if you trust the key, mend known_hosts and connect once with plain ssh",
     ),
     ("Permission denied (", "load your key with ssh-add, or name it in your ssh config"),
+    ("its setup failed", "mend the host's `setup` in ara.yaml"),
+    ("worker: [Errno", "set the host's `workdir` in ara.yaml to a folder that you can write"),
     ("ssh: ", "check that plain ssh reaches it; ara uses your ssh config"),
-    ("too old", "set the host's `python` in ara.yaml"),
-    ("not found", "set the host's `python` or `setup` in ara.yaml"),
-    ("No such file", "set the host's `python` or `setup` in ara.yaml"),
-    ("Errno", "set the host's `workdir` in ara.yaml to a folder that you can write"),
+    ("too old", _SET_PYTHON),
 )
 
 
@@ -66,7 +70,8 @@ class LinkLost(HostError):
 
 def prelude(host: Host) -> str:
     """Setup must neither eat our requests nor print into our replies."""
-    return f"{{ {host.setup.strip()}\n}} </dev/null >&2 || exit" if host.setup.strip() else ""
+    failure = '{ echo "its setup failed with exit code $?" >&2; exit 1; }'
+    return f"{{ {host.setup.strip()}\n}} </dev/null >&2 || {failure}" if host.setup.strip() else ""
 
 
 def _worker_sources() -> bytes:
@@ -90,13 +95,18 @@ def _command(host: Host, version: str) -> list[str]:
 
 class Link:
     def __init__(self, name: str, host: Host, root: str) -> None:
-        self.name = name
+        self.name, self.ready = name, False
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the link)
         sources = _worker_sources()
         argv = _command(host, hash_bytes(sources)[:16])
         try:
             self.process = subprocess.Popen(
-                argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors, cwd=root
+                argv,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self.errors,
+                cwd=root,
+                start_new_session=not host.ssh,  # Ctrl-C must not cut sbatch short; ssh needs the terminal
             )
         except OSError as error:
             raise HostError(
@@ -106,17 +116,16 @@ class Link:
         self.replies = cast(IO[bytes], self.process.stdout)
         for line in self.replies:  # past whatever a login script prints
             if line == _MARKER + b"ready\n":
+                self.ready = True
                 return
             if line == _MARKER + b"send\n":
                 self._send([sources])
         raise self.lost()
 
     def _send(self, parts: Iterable[bytes]) -> None:
-        try:
+        with contextlib.suppress(BrokenPipeError):  # the reply, or the lack of one, will say why
             self.requests.writelines(parts)
             self.requests.flush()
-        except BrokenPipeError:
-            raise self.lost() from None
 
     def call(self, verb: str, payload: Iterable[bytes] = (), /, **arguments: object) -> Any:
         self._send([json.dumps({"verb": verb, **arguments}).encode() + b"\n"])
@@ -131,13 +140,21 @@ class Link:
         return reply["value"]
 
     def lost(self) -> LinkLost:
+        """In ssh's or the host's own words, the last of which are most to the point."""
         self.close()
         self.errors.seek(0)
-        words = self.errors.read().decode(errors="replace").strip()
-        lines = [line.strip() for line in words.splitlines() if line.strip("@ \r")][-12:]
-        mend = next((mend for sign, mend in _MENDS if sign in words), f"test it with  ara hosts {self.name}")
-        last = lines.pop() if lines else f"the connection ended with exit code {self.process.returncode}"
-        return LinkLost(f"host {self.name}: {last}", *lines, mend)
+        words = self.errors.read().decode(errors="replace")
+        lines = [line.strip("@ \t") for line in words.splitlines() if line.strip("@ \t")][-16:]
+        code = self.process.returncode
+        mend = next((mend for sign, mend in _MENDS if sign in "\n".join(lines[-3:])), "")
+        if not mend and not self.ready and code != _SSH_FAILED:
+            return LinkLost(
+                f"host {self.name}: its Python ended with exit code {code} before it answered",
+                *lines,
+                _SET_PYTHON,
+            )
+        last = lines.pop() if lines else f"the connection ended with exit code {code}"
+        return LinkLost(f"host {self.name}: {last}", *lines, mend or f"test it with  ara hosts {self.name}")
 
     def close(self) -> None:
         with contextlib.suppress(OSError):

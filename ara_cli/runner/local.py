@@ -1,5 +1,7 @@
 """Runs seeds on this machine, in the project itself."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from ara_cli.errors import HostError
@@ -8,20 +10,27 @@ from ara_cli.runner.worker import control, direct, facts
 from ara_cli.runner.worker.batch import Batch, Job, Plan, Progress, Refusal
 
 
+@contextlib.contextmanager
+def _as_host_error() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise HostError(*refusal.args) from None
+
+
 class Local:
     pauses = (0.004, 0.5)
 
     def __init__(self, folder: str) -> None:
         self.batch = Batch(folder)
 
-    def survey(self) -> dict[str, Any]:
-        return facts.survey()
+    def survey(self, device: str | None) -> dict[str, Any]:
+        with _as_host_error():
+            return facts.survey(device)
 
     def prepare(self, plan: Plan, jobs: list[Job], shipment: Shipment) -> str:
-        try:
+        with _as_host_error():
             return control.prepare(self.batch, plan, jobs)
-        except Refusal as refusal:
-            raise HostError(*refusal.args) from None
 
     def start(self) -> None:
         control.start(self.batch)
@@ -36,7 +45,7 @@ class Local:
         return control.read_log(self.batch, run, seed, stream, offset)
 
     def clear(self) -> None:
-        control.clear(self.batch)
+        self.batch.remove()
 
     def let_go(self) -> None:
         direct.let_go(self.batch)

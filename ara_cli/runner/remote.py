@@ -4,7 +4,7 @@ import functools
 import os
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from ara_cli.errors import HostError
@@ -18,6 +18,17 @@ from ara_cli.spec.config import Host
 Value = TypeVar("Value")
 
 RECONNECT_AFTER = (0, 1, 2, 4)
+
+
+def _exactly(size: int, path: str) -> Iterator[bytes]:
+    """The host waits for as many bytes as were announced, even of a file that is being rewritten."""
+    for chunk in chunks(path):
+        size -= len(chunk)
+        if size < 0:
+            break
+        yield chunk
+    if size:
+        raise HostError(f"{os.path.basename(path)} changed while it was being sent", "try again")
 
 
 class Remote:
@@ -49,8 +60,9 @@ class Remote:
     def _call(self, verb: str, **arguments: object) -> Any:
         return self._with_link(lambda link: link.call(verb, batch=self.batch.name, **arguments))
 
-    def survey(self) -> dict[str, Any]:
-        return dict(self._with_link(lambda link: link.call("survey", with_slurm=self.host.slurm is not None)))
+    def survey(self, device: str | None) -> dict[str, Any]:
+        with_slurm = self.host.slurm is not None
+        return dict(self._with_link(lambda link: link.call("survey", with_slurm=with_slurm, device=device)))
 
     def prepare(self, plan: Plan, jobs: list[Job], shipment: Shipment) -> str:
         digest_of = functools.cache(hash_file)
@@ -62,11 +74,13 @@ class Remote:
 
         def send_missing(link: Link) -> None:
             if missing := link.call("missing", digests=list(paths)):
-                content = (chunk for digest in missing for chunk in chunks(paths[digest]))
-                link.call("store", content, files=[(d, os.path.getsize(paths[d])) for d in missing])
+                sizes = [(digest, os.path.getsize(paths[digest])) for digest in missing]
+                content = (chunk for digest, size in sizes for chunk in _exactly(size, paths[digest]))
+                link.call("store", content, files=sizes)
 
         self._with_link(send_missing)
-        label = f"{self.name}:{self.host.workdir}/large"
+        workdir = "<workdir>" if os.path.isabs(self.host.workdir) else self.host.workdir
+        label = f"{self.name}:{workdir}/large"  # for records, which hold no absolute path
         there = [{**job, "root": "", "package": [], "large_label": f"{label}/{job['run']}"} for job in jobs]
         plan_there = {**plan, "remote": True, "attached": False, "hashes": {}, "prelude": prelude(self.host)}
         return str(

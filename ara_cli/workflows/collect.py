@@ -1,8 +1,9 @@
 """`ara collect` and `ara cancel`."""
 
+import os
 import time
 
-from ara_cli.errors import AraError
+from ara_cli.errors import AraError, HostError
 from ara_cli.judge.view import RunReport
 from ara_cli.workflows.outcome import report_on
 from ara_cli.workflows.pending import Observer, Pending, all_pending, follow, in_flight
@@ -16,15 +17,9 @@ def collect(start: str, wait: bool, observer: Observer) -> tuple[RunReport, list
     root = require_root(start)
     batches = all_pending(root)
     runs = {run.id: run.claim for _, run, _ in in_flight(root)}
-    errors = []
+    errors: list[AraError] = []
     try:
-        for patient in (False, True) if wait else (False,):
-            for batch in [batch for batch in batches if not batch.is_over]:
-                try:
-                    follow([batch], observer, patient)
-                except AraError as error:
-                    errors.append(error)
-                    batches.remove(batch)
+        follow(batches, observer, wait, errors)
     finally:
         for batch in batches:
             batch.backend.let_go()
@@ -46,7 +41,12 @@ def cancel(start: str, name: str, observer: Observer) -> RunReport:
     project = open_project(start)
     under_way = runs_under_way(project, name)
     for batch, run in under_way:
-        batch.backend.cancel(run)
+        try:
+            batch.backend.cancel(run)
+        except HostError as error:
+            ticket = os.path.relpath(batch.folder, project.root)
+            error.hints.append(f"if the host is gone for good, give the run up with  rm -r {ticket}")
+            raise
     deadline = time.monotonic() + CANCEL_PATIENCE
     for batch, run in under_way:
         while not batch.is_over and run in batch.wanted() and time.monotonic() < deadline:

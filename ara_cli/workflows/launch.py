@@ -17,7 +17,7 @@ from ara_cli.spec.config import Config, Host
 from ara_cli.spec.load import Spec, validate
 from ara_cli.spec.records import Criteria
 from ara_cli.version import VERSION
-from ara_cli.workflows.hosts import LOCAL, find_host, load_config
+from ara_cli.workflows.hosts import LOCAL, find_host, if_mistyped, load_config
 from ara_cli.workflows.pending import Observer, Pending, follow, new_batch
 from ara_cli.workflows.project import Project
 
@@ -121,8 +121,10 @@ def launch(
     with new_batch(project.root, name, host, {r.run: (r.spec.claim.id, r.seeds) for r in requests}) as batch:
         try:
             note = batch.backend.prepare(_plan(project, jobs, host, device, placement), jobs, shipment)
-        except BaseException:
+        except BaseException as error:
             batch.discard()
+            if isinstance(error, HostError):
+                error.hints += if_mistyped(config, name)
             raise
         _record(project, requests, codes, host=name, backend=kind_of(host), device=device)
         if git.ignores_evidence(project.root):
@@ -130,7 +132,7 @@ def launch(
         if note and not placement.device:
             observer.note(note)
         try:
-            batch.backend.start()
+            batch.start()
         except HostError as error:
             refusal = error
         else:

@@ -2,15 +2,17 @@
 
 import shlex
 import time
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ara_cli.errors import AraError
-from ara_cli.judge.evidence import Evidence, Run
+from ara_cli.judge.evidence import Attempt, Evidence, Run
 from ara_cli.judge.wording import listing
 from ara_cli.ledger.read import read_file
 from ara_cli.runner.worker.batch import pauses
-from ara_cli.runner.worker.pack import LOG, STDOUT
+from ara_cli.runner.worker.pack import LOG, LOG_HEAD, LOG_TAIL, STDOUT
 from ara_cli.workflows.collect import runs_under_way
 from ara_cli.workflows.pending import Pending
 from ara_cli.workflows.project import Project, open_project
@@ -40,29 +42,46 @@ def _split(text: str) -> list[str]:
     ]
 
 
-def _filed(root: str, run: Run, seeds: set[int], shown: dict[tuple[int, str], int]) -> Iterator[Line]:
+@dataclass
+class _Place:
+    """How much of a running seed's stream has been shown."""
+
+    offset: int = 0
+    lines: int = 0
+
+
+_Places = defaultdict[tuple[int, str], _Place]
+
+
+def _rest(root: str, attempt: Attempt, name: str, place: _Place) -> list[str]:
+    content = read_file(root, attempt.folder, name)
+    whole = attempt.record.kept.get(name)
+    if place.offset and whole and whole.size > LOG_HEAD + LOG_TAIL:  # an excerpt: only its end lines up
+        return _split(content[max(0, len(content) - whole.size + place.offset) :].decode(errors="replace"))
+    return _split(content.decode(errors="replace"))[place.lines :]
+
+
+def _filed(root: str, run: Run, seeds: set[int], places: _Places) -> Iterator[Line]:
     for attempt in run.attempts:
         if attempt.seed in seeds:
             seeds.remove(attempt.seed)
             for stream, name in _STREAMS.items():
-                lines = _split(read_file(root, attempt.folder, name).decode(errors="replace"))
-                yield from (
-                    Line(attempt.seed, line) for line in lines[shown.get((attempt.seed, stream), 0) :]
-                )
+                lines = _rest(root, attempt, name, places[attempt.seed, stream])
+                yield from (Line(attempt.seed, line) for line in lines)
+                if whole := attempt.record.kept.get(name):
+                    yield Line(None, f"seed {attempt.seed}: the whole log is at {whole.place}")
             if attempt.cause:
                 yield Line(None, f"seed {attempt.seed}: {attempt.cause}")
 
 
-def _live(
-    batch: Pending, run: str, seed: int, stream: str, offsets: dict[tuple[int, str], int]
-) -> Iterator[str]:
+def _live(batch: Pending, run: str, seed: int, stream: str, place: _Place) -> Iterator[Line]:
     while True:
-        text, offsets[seed, stream] = batch.backend.read_log(
-            run, seed, stream, offsets.get((seed, stream), 0)
-        )
+        text, place.offset = batch.backend.read_log(run, seed, stream, place.offset)
         if not text:
             return
-        yield from _split(text)
+        lines = _split(text)
+        place.lines += len(lines)
+        yield from (Line(seed, line) for line in lines)
 
 
 def logs(start: str, name: str, run_name: str | None, seed: int | None, follow: bool) -> Iterator[Line]:
@@ -76,13 +95,18 @@ def logs(start: str, name: str, run_name: str | None, seed: int | None, follow: 
             f"{head['id']} has no run{of_seed}", f"start one with  ara run {shlex.quote(head['id'])}"
         )
     run = find_run(evidence, run_name) if run_name else runs[-1]
-    batch = next((batch for batch, each in runs_under_way(project, name) if each == run.start.id), None)
+    under_way = runs_under_way(project, name)
+    batch = next((batch for batch, each in under_way if each == run.start.id), None)
     seeds = set(run.start.seeds if seed is None else [seed])
-    offsets: dict[tuple[int, str], int] = {}
-    shown: dict[tuple[int, str], int] = {}
+    places: _Places = defaultdict(_Place)
     yield Line(None, f"run {run.start.id}")
-    yield from _filed(project.root, run, seeds, shown)
-    if batch is None:
+    yield from _filed(project.root, run, seeds, places)
+    if batch is None:  # it may have ended just now
+        if seeds:
+            run = find_run(Project(project.root).evidence(head), run.start.id)
+            yield from _filed(project.root, run, seeds, places)
+        if run.end and run.end.cause:
+            yield Line(None, f"not started: {run.end.cause}")
         return
     waiting = ""
     for pause in pauses(0.2, batch.backend.pauses[1]):
@@ -90,12 +114,10 @@ def logs(start: str, name: str, run_name: str | None, seed: int | None, follow: 
         left = batch.wanted().get(run.start.id, [])
         if seeds.difference(left):
             run = find_run(Project(project.root).evidence(head), run.start.id)
-            yield from _filed(project.root, run, seeds, shown)
+            yield from _filed(project.root, run, seeds, places)
         running = [number for each, number in step.running if each == run.start.id and number in seeds]
         for key in ((number, stream) for number in running for stream in _STREAMS):
-            for line in _live(batch, run.start.id, *key, offsets):
-                shown[key] = shown.get(key, 0) + 1
-                yield Line(key[0], line)
+            yield from _live(batch, run.start.id, *key, places[key])
         if step.waiting and step.waiting != waiting:
             waiting = step.waiting
             yield Line(None, f"waiting for {waiting}")

@@ -10,14 +10,25 @@ from typing import Any, Protocol
 from ara_cli.errors import AraError, HostError
 from ara_cli.judge.wording import plural
 from ara_cli.ledger import layout
-from ara_cli.ledger.write import OpenRun, discard_work
+from ara_cli.ledger.write import OpenRun
 from ara_cli.runner.backend import kind_of, open_backend
-from ara_cli.runner.worker.batch import Batch, Progress, pauses, read_json, try_lock, write_json
+from ara_cli.runner.worker.batch import (
+    Batch,
+    Progress,
+    Skipped,
+    pauses,
+    read_json,
+    touch,
+    try_lock,
+    write_json,
+)
+from ara_cli.runner.worker.redact import fit_for_a_record, secrets_in
 from ara_cli.spec.config import Host
 from ara_cli.spec.records import SeedRecord
 
 _TICKET = "ticket.json"
 _LOCK = "client.lock"
+_UNSTARTED = "unstarted"  # while this is there, no host has been asked to run anything
 
 
 class Observer(Protocol):
@@ -33,11 +44,17 @@ class Step:
     waiting: str = ""
 
 
+def _abandoned(wanted: dict[str, list[int]]) -> Progress:
+    """Of a batch whose client died before starting it."""
+    skipped = [Skipped(run=run, seed=n, state="interrupted", cause="") for run in wanted for n in wanted[run]]
+    return Progress(done=[], skipped=skipped, running=[], waiting="")
+
+
 class Pending:
     """One batch, known by the ticket in its folder."""
 
     def __init__(self, root: str, folder: str, ticket: dict[str, Any]) -> None:
-        self.folder = folder
+        self.root, self.folder = root, folder
         self.host_name: str = ticket["name"]
         host = Host.model_validate(ticket["host"])
         self.is_local = kind_of(host) == "local"
@@ -56,10 +73,18 @@ class Pending:
     def is_over(self) -> bool:
         return not os.path.exists(f"{self.folder}/{_TICKET}")
 
-    def step(self) -> Step:
-        """Files whatever has finished. It does nothing while another process is doing the same."""
+    @property
+    def is_unstarted(self) -> bool:
+        return os.path.exists(f"{self.folder}/{_UNSTARTED}")
+
+    def start(self) -> None:
+        os.remove(f"{self.folder}/{_UNSTARTED}")
+        self.backend.start()
+
+    def step(self, patient: bool = True) -> Step:
+        """Files whatever has finished. If another process is doing the same, it waits or does nothing."""
         try:
-            lock = try_lock(f"{self.folder}/{_LOCK}")
+            lock = try_lock(f"{self.folder}/{_LOCK}", wait=patient)
         except FileNotFoundError:
             lock = None
         if lock is None:
@@ -68,7 +93,7 @@ class Pending:
             if self.is_over:
                 return Step()
             wanted = self.wanted()
-            return self._file(wanted, self.backend.poll(wanted))
+            return self._file(wanted, _abandoned(wanted) if self.is_unstarted else self.backend.poll(wanted))
         finally:
             os.close(lock)
 
@@ -82,28 +107,22 @@ class Pending:
         causes = dict.fromkeys(wanted, "")
         for entry in progress["skipped"]:
             skipped[entry["run"]][entry["seed"]] = entry["state"]
-            causes[entry["run"]] = entry["cause"] if entry["state"] == "not_started" else ""
+            if entry["state"] == "not_started":
+                causes[entry["run"]] = fit_for_a_record(entry["cause"], self.root, secrets_in(os.environ))
         ended = [run for run, seeds in wanted.items() if len(seeds) == len(skipped[run])]
         for run in ended:
             if self.runs[run].is_recorded:  # if not, its client died before recording it, and nothing ran
-                self.runs[run].end(skipped[run], self._without_paths(causes[run]))
+                self.runs[run].end(skipped[run], causes[run])
         if len(ended) == len(wanted):
             with contextlib.suppress(HostError):
-                self.backend.clear()
+                if not self.is_unstarted:
+                    self.backend.clear()
             self.discard()
         return step
 
-    def _without_paths(self, text: str) -> str:
-        from ara_cli.runner.worker.redact import redact, secrets_in, without_local_paths
-
-        root = next(iter(self.runs.values())).root
-        return without_local_paths(
-            redact(text.encode(errors="replace"), secrets_in(os.environ)), root
-        ).decode()
-
     def discard(self) -> None:
         self.backend.let_go()
-        discard_work(self.folder)
+        Batch(self.folder).remove()
 
 
 @contextlib.contextmanager
@@ -116,6 +135,7 @@ def new_batch(root: str, name: str, host: Host, runs: dict[str, tuple[str, list[
     lock = try_lock(f"{draft}/{_LOCK}")
     try:
         write_json(f"{draft}/{_TICKET}", ticket)
+        touch(f"{draft}/{_UNSTARTED}")
         os.rename(draft, folder)
         yield Pending(root, folder, ticket)
     finally:
@@ -135,8 +155,8 @@ def settle_local(root: str) -> None:
     for batch in all_pending(root):
         # A read-only project, or a run of another branch: `ara collect` says so, and looking must still work.
         with contextlib.suppress(AraError, OSError):
-            if batch.is_local:
-                batch.step()
+            if batch.is_local or batch.is_unstarted:
+                batch.step(patient=False)
 
 
 def in_flight(root: str) -> Iterator[tuple[Pending, OpenRun, list[int]]]:
@@ -158,18 +178,32 @@ def in_progress(root: str) -> dict[str, str]:
     }
 
 
-def follow(batches: Sequence[Pending], observer: Observer, wait: bool = True) -> None:
+def follow(
+    batches: Sequence[Pending], observer: Observer, wait: bool = True, errors: list[AraError] | None = None
+) -> None:
+    """With a list for `errors`, a batch that fails is noted there and the others go on."""
     total = sum(len(seeds) for batch in batches for seeds in batch.seeds.values())
-    shortest, longest = min(batch.backend.pauses for batch in batches)
+    # The slowest back end sets the pace: Slurm's controller is shared with other people.
+    shortest, longest = max((batch.backend.pauses for batch in batches), default=(0, 0))
+    live = list(batches)
     for pause in pauses(shortest, longest):
         began = time.monotonic()
-        steps = [batch.step() for batch in batches if not batch.is_over]
+        steps = []
+        for batch in list(live):
+            try:
+                steps.append(batch.step())
+            except AraError as error:
+                if errors is None:
+                    raise
+                errors.append(error)
+                live.remove(batch)
         for record in (record for step in steps for record in step.filed):
             observer.filed(record)
-        left = sum(len(seeds) for batch in batches if not batch.is_over for seeds in batch.wanted().values())
+        live = [batch for batch in live if not batch.is_over]
+        left = sum(len(seeds) for batch in live for seeds in batch.wanted().values())
         waiting = next((step.waiting for step in steps if step.waiting), "")
         observer.update(total - left, total, sum(len(step.running) for step in steps), waiting)
-        if not wait or all(batch.is_over for batch in batches):
+        if not wait or not live:
             return
         # Looking must not take the processors from the seeds.
         time.sleep(max(pause, min(longest, 2 * (time.monotonic() - began))))

@@ -6,6 +6,7 @@ import contextlib
 import fcntl
 import json
 import os
+import shutil
 import time
 from typing import Any, Iterator, TypedDict
 
@@ -101,6 +102,19 @@ class Batch:
             write_json(self.path(job["run"], "job.json"), job)
         write_json(self.plan_file, plan)
 
+    def remove(self) -> None:
+        """It vanishes at once, so that half a batch is never taken for work."""
+        parent = os.path.dirname(self.folder)
+        with contextlib.suppress(FileNotFoundError):
+            os.rename(self.folder, os.path.join(parent, f".old-{self.name}"))
+            for name in os.listdir(parent):  # with any whose removal was cut short
+                if name.startswith(".old-"):
+                    shutil.rmtree(os.path.join(parent, name), ignore_errors=True)
+
+
+def tasks_of(plan: Plan) -> list[tuple[str, int]]:
+    return [(run, seed) for run, seeds in plan["seeds"].items() for seed in seeds]
+
 
 class SeedFolder:
     """Whoever creates this folder runs the seed, so no seed starts twice."""
@@ -112,6 +126,7 @@ class SeedFolder:
         self.log = os.path.join(folder, "log.txt")
         self.stdout = os.path.join(folder, "stdout.txt")
         self.notes = os.path.join(folder, "notes")
+        self.secrets = os.path.join(folder, "secrets.json")  # their hashes
         self.begun = os.path.join(folder, "begun.json")
         self.files = os.path.join(folder, "files")  # what becomes the seed's folder of evidence
         self.done = os.path.join(folder, "done.json")
@@ -143,11 +158,11 @@ def tail(path: str, size: int = 2000) -> str:
         return ""
 
 
-def try_lock(path: str) -> int | None:
+def try_lock(path: str, wait: bool = False) -> int | None:
     """A lock dies with the last process that holds it, which a recorded pid cannot promise."""
     handle = os.open(path, os.O_CREAT | os.O_RDWR, 0o666)
     try:
-        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
     except BlockingIOError:
         os.close(handle)
         return None

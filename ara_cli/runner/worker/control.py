@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shutil
 from typing import Any
 
 from . import direct, facts, slurm
@@ -29,8 +28,12 @@ def prepare(batch: Batch, plan: Plan, jobs: list[Job]) -> str:
     if runs_here:
         facts.devices(plan["device"])
     batch.write(plan, jobs)
-    idle = facts.gpus() if runs_here and plan["device"] == "cpu" else []
-    return f"the seeds run on the CPU; --device cuda would use {len(idle)} GPU(s) here" if idle else ""
+    if plan["device"] != "cpu":
+        return ""
+    if any(option.startswith(("--gres=gpu", "--gpus", "-G")) for option in slurm.options(plan)):
+        return "the seeds run on the CPU, though the job asks Slurm for GPUs; pass --device cuda to use them"
+    idle = facts.gpus() if runs_here else []
+    return f"the seeds run on the CPU; --device cuda would use {len(idle)} GPU(s)" if idle else ""
 
 
 def start(batch: Batch) -> None:
@@ -61,16 +64,12 @@ def _fates(batch: Batch, plan: Plan) -> Fates:
     return _scheduler(plan).fates(batch, plan)
 
 
-def _report(
-    batch: Batch, run: str, number: int, fate: Fate, cancelled: bool, begun: bool
-) -> dict[str, Any] | None:
+def _report(batch: Batch, run: str, number: int, fate: Fate, begun: bool) -> dict[str, Any] | None:
     """A seed's outcome, if it has one or can be given one."""
     seed = batch.seed(run, number)
     done = begun and os.path.exists(seed.done)
     if fate.state == "active":
         return read_json(seed.done) if done and not fate.overrules else None
-    if cancelled and fate.state != "not_started":
-        fate = Fate("cancelled", "cancelled", fate.overrules)
     if not done:
         if not begun and fate.state != "no_result":
             return None
@@ -87,11 +86,8 @@ def _report(
 def poll(batch: Batch, wanted: dict[str, list[int]]) -> Progress:
     progress = Progress(done=[], skipped=[], running=[], waiting="")
     if not os.path.exists(batch.plan_file):
-        cause = "the host has no trace of it"
-        pairs = [(run, seed) for run, seeds in wanted.items() for seed in seeds]
-        progress["skipped"] = [
-            Skipped(run=run, seed=seed, state="not_started", cause=cause) for run, seed in pairs
-        ]
+        lost = {"state": "no_result", "cause": "lost: the host no longer has its work folder", "files": {}}
+        progress["done"] = [{**lost, "run": run, "seed": n} for run, seeds in wanted.items() for n in seeds]
         return progress
     with locked(batch.control_lock):
         fates = _fates(batch, batch.plan())
@@ -101,7 +97,7 @@ def poll(batch: Batch, wanted: dict[str, list[int]]) -> Progress:
             for number in seeds:
                 begun = f"seed-{number}" in present
                 fate = fates(run, number, begun)
-                outcome = _report(batch, run, number, fate, cancelled, begun)
+                outcome = _report(batch, run, number, fate, begun)
                 if outcome:
                     progress["done"].append(outcome)
                 elif begun:
@@ -132,14 +128,7 @@ def read_log(batch: Batch, run: str, seed: int, stream: str, offset: int) -> tup
     ) as file:
         file.seek(offset)
         content = file.read(LOG_CHUNK)
-        end = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
+        end = max(content.rfind(b"\n"), content.rfind(b"\r", 0, -1)) + 1  # a last \r may be half of \r\n
         content = content[:end] if end or len(content) < LOG_CHUNK else content
         return content.decode(errors="replace"), offset + len(content)
     return "", offset
-
-
-def clear(batch: Batch) -> None:
-    """Only once every seed is in the ledger. The plan goes first, so half a batch is never taken for work."""
-    with contextlib.suppress(FileNotFoundError):
-        os.remove(batch.plan_file)
-    shutil.rmtree(batch.folder, ignore_errors=True)

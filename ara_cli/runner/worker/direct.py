@@ -15,7 +15,8 @@ _lifelines: dict[str, subprocess.Popen[bytes]] = {}
 def submit(batch: Batch, plan: Plan) -> None:
     argv = worker_argv(batch)
     if plan["launcher"]:
-        argv = ["sh", "-c", f'{plan["launcher"]} "$@"', "launcher", *argv]
+        # The shell stays, to hold the lock for a launcher that closes what it inherits.
+        argv = ["sh", "-c", f'{plan["launcher"].strip()} "$@"; exit', "launcher", *argv]
     alive = try_lock(batch.alive_lock)
     if alive is None:
         return
@@ -41,7 +42,7 @@ def let_go(batch: Batch) -> None:
 def fates(batch: Batch, plan: Plan) -> Fates:
     lock = try_lock(batch.alive_lock)
     if lock is None:
-        waiting = f"its launcher or a free device ({plan['launcher']})" if plan["launcher"] else ""
+        waiting = f"its launcher ({plan['launcher']}) or a free device" if plan["launcher"] else ""
         return lambda run, seed, begun: Fate("active", waiting)
     os.close(lock)
     words = tail(batch.log).rpartition("\n")[2]

@@ -81,10 +81,11 @@ def environment(device: Device) -> dict[str, Any]:
     }
 
 
-def survey() -> dict[str, Any]:
-    """For `ara hosts`."""
+def survey(device: str | None) -> dict[str, Any]:
+    """For `ara hosts`. Refuses a machine that lacks `device`."""
     from importlib import metadata
 
+    devices(device or "cpu")
     try:
         torch = metadata.version("torch")
     except metadata.PackageNotFoundError:

@@ -12,15 +12,16 @@ import sys
 import time
 from typing import Any
 
-from ...hashing import Hasher
+from ...hashing import Hasher, hash_bytes
 from . import facts, probe, processes, sources
 from .batch import Batch, Job, Plan, SeedFolder, pauses, read_json, tail, write_json
 from .facts import Device
-from .pack import is_plain, manifest, pack, printable
-from .redact import redact, secrets_in, without_local_paths
+from .pack import is_plain, manifest, pack
+from .redact import fit_for_a_record, secrets_in
 from .results import NoResult, result_in_file, result_in_output
 
 GRACE_SECONDS = 3
+FULL_BELOW_BYTES = 100_000
 
 
 class Stop:
@@ -51,7 +52,7 @@ def _watch(pid: int, stop: Stop, timeout: float | None) -> tuple[int | None, tup
             return code, None
         ending = stop.wait(pause)
         if timeout and time.monotonic() - start > timeout:
-            ending = ("no_result", f"timeout: still running after {timeout:g} s; raise probe.timeout")
+            ending = ("no_result", f"timeout: still running after {timeout:g} s (probe.timeout)")
         if ending:
             break
     processes.signal_group(pid, signal.SIGTERM)
@@ -61,11 +62,13 @@ def _watch(pid: int, stop: Stop, timeout: float | None) -> tuple[int | None, tup
     return None, ending
 
 
-def _crash(code: int, log: str) -> str:
+def _crash(code: int, log: str, remote: bool) -> str:
     if code < 0:
         hint = " (out of memory?)" if code == -signal.SIGKILL else ""
         return f"crash: killed by signal {-code}, {signal.strsignal(-code)}{hint}"
     last = re.split(r"[\r\n]", tail(log))[-1].strip()
+    if remote and last.startswith(("ModuleNotFoundError", "FileNotFoundError")):
+        last += " (a project file reaches the host only if ara finds it, or probe.inputs lists it)"
     return f"crash: exit code {code}" + (f": {last}" if last else "")
 
 
@@ -104,13 +107,20 @@ def _result(job: Job, seed: SeedFolder, path: str, before: tuple[int, int, int] 
     return result_in_file(path)
 
 
+def _secrets(job: Job) -> list[bytes]:
+    return secrets_in({**os.environ, **{name: value[0] for name, value in job["env"].items()}})
+
+
 def finish(job: Job, seed: SeedFolder, outcome: dict[str, Any], result: bytes | None = None) -> None:
-    secrets = secrets_in({**os.environ, **{name: value[0] for name, value in job["env"].items()}})
-    pack(seed, result, _large(job, seed), job["root"], secrets)
-    cause = without_local_paths(redact(os.fsencode(outcome["cause"]), secrets), job["root"])
+    secrets = _secrets(job)
+    # Whoever salvages a seed may lack the environment that it ran in.
+    knows_all = not os.path.exists(seed.secrets) or set(read_json(seed.secrets)) <= set(
+        map(hash_bytes, secrets)
+    )
+    pack(seed, result, _large(job, seed), job["root"], secrets if knows_all else None)
+    cause = fit_for_a_record(outcome["cause"].replace(seed.out, "{out}"), job["root"], secrets)
     files = manifest(seed, _large(job, seed), f"{job['large_label']}/seed-{seed.seed}")
-    cause_text = printable(os.fsdecode(cause))[:400]
-    write_json(seed.done, {**outcome, **files, "run": job["run"], "seed": seed.seed, "cause": cause_text})
+    write_json(seed.done, {**outcome, **files, "run": job["run"], "seed": seed.seed, "cause": cause})
 
 
 def salvage(job: Job, seed: SeedFolder, state: str, cause: str) -> None:
@@ -136,7 +146,8 @@ def _run(
     start = time.monotonic()
     pid = processes.fork(lambda: probe.become(job, seed, device, slots))
     code, ending = _watch(pid, stop, job["timeout"])
-    processes.end_descendants(pid)
+    processes.signal_group(pid, signal.SIGKILL)
+    processes.end_descendants()
     outcome.update(exit_code=code, seconds=round(time.monotonic() - start, 3))
 
     notes = [batch.path(job["run"], "import.notes"), seed.notes]
@@ -154,7 +165,7 @@ def _run(
             f"source changed: {names}, during the run (if the probe writes it, add it to probe.outputs)"
         )
     if code is not None and code not in job["exit_codes"]:
-        raise NoResult(_crash(code, seed.log))
+        raise NoResult(_crash(code, seed.log, stop.plan["remote"]))
     return _result(job, seed, path, before)
 
 
@@ -170,6 +181,7 @@ def keep(batch: Batch, job: Job, number: int, device: Device, stop: Stop) -> Non
         os.rmdir(seed.folder)
         return
     os.mkdir(seed.out)
+    write_json(seed.secrets, list(map(hash_bytes, _secrets(job))))
     with contextlib.suppress(FileNotFoundError):
         shutil.copyfile(batch.path(job["run"], "import.log"), seed.log)
     processes.adopt_orphans()
@@ -186,4 +198,6 @@ def keep(batch: Batch, job: Job, number: int, device: Device, stop: Stop) -> Non
         outcome["state"] = "finished"
     except (NoResult, OSError) as problem:
         outcome["cause"] = str(problem)
+        if shutil.disk_usage(seed.folder).free < FULL_BELOW_BYTES:  # no fault of the probe's
+            outcome.update(state="interrupted", cause="interrupted: the disk is full")
     finish(job, seed, outcome, result)

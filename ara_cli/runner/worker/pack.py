@@ -5,8 +5,11 @@ Packing can be repeated, so a seed whose worker was killed half-way is packed by
 
 from __future__ import annotations
 
+import contextlib
 import os
+import re
 import shutil
+import stat
 from typing import Any, Iterator
 
 from ...hashing import hash_file
@@ -19,6 +22,7 @@ STDOUT = "stdout.txt"
 MAX_COMMITTED = 5_000_000
 LOG_HEAD, LOG_TAIL = 250_000, 750_000
 _OURS = (RESULT, LOG, STDOUT, "record.json")
+_SPECIAL_TO_GIT = re.compile(r"_*(\.git|git~1$|\.ds_store$|__pycache__$)", re.IGNORECASE)
 
 
 def entries(folder: str) -> Iterator[str]:
@@ -36,12 +40,25 @@ def printable(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
+def _make_movable(folder: str) -> None:
+    """A probe may copy read-only things into its outputs."""
+    for name in os.listdir(folder):
+        path = os.path.join(folder, name)
+        mode = os.lstat(path).st_mode
+        needed = 0o700 if stat.S_ISDIR(mode) else 0o400 if stat.S_ISREG(mode) else 0
+        if mode & needed != needed:
+            with contextlib.suppress(PermissionError):
+                os.chmod(path, mode | needed)
+        if stat.S_ISDIR(mode):
+            _make_movable(path)
+
+
 def _evidence_name(name: str) -> str:
-    """An output must not pass for one of our files, nor instruct git. No two names map to one."""
+    """An output must not pass for one of ours, instruct git or be ignored by it. No two names map to one."""
     parts = printable(name).split("/")
     return "/".join(
         "_" + part
-        if part.lstrip("_").lower().startswith(".git") or (depth == 0 and part.lstrip("_").lower() in _OURS)
+        if _SPECIAL_TO_GIT.match(part) or (depth == 0 and part.lstrip("_").lower() in _OURS)
         else part
         for depth, part in enumerate(parts)
     )
@@ -78,29 +95,42 @@ def _excerpt(path: str) -> bytes:
     return head.rpartition(b"\n")[0] + note.encode() + (end.partition(b"\n")[2] or end[1000:])
 
 
-def pack(seed: SeedFolder, result: bytes | None, large: str, root: str, secrets: list[bytes]) -> None:
+def _outputs(seed: SeedFolder) -> list[str]:
+    if os.path.islink(seed.out) or not os.path.isdir(seed.out):
+        return []
+    _make_movable(seed.out)
+    return list(entries(seed.out))
+
+
+def pack(seed: SeedFolder, result: bytes | None, large: str, root: str, secrets: list[bytes] | None) -> None:
+    """With `secrets` unknown, nothing is fit to commit."""
     os.makedirs(seed.files, exist_ok=True)
+    outputs = _outputs(seed)
     if result is not None:
-        clean = redact(result, secrets)
+        clean = redact(result, secrets or [])
         _write(os.path.join(seed.files, RESULT), clean)
         original = os.path.join(seed.out, RESULT)
-        if is_plain(original) and os.path.getsize(original) == len(clean) and _read(original) == clean:
+        same_size = RESULT in outputs and is_plain(original) and os.path.getsize(original) == len(clean)
+        if same_size and _read(original) == clean:
             os.remove(original)
+            outputs.remove(RESULT)
         elif clean != result:
             _write(_place(large, RESULT), result)
     for name, path in ((LOG, seed.log), (STDOUT, seed.stdout)):
         if is_plain(path):
-            clean = redact(_excerpt(path), secrets)
+            clean = b"" if secrets is None else redact(_excerpt(path), secrets)
             _write(os.path.join(seed.files, name), without_local_paths(clean, root))
             if len(clean) != os.path.getsize(path):
                 shutil.move(path, _place(large, name))
-    for name in list(entries(seed.out)) if not os.path.islink(seed.out) else ():
+    for name in outputs:
         path = os.path.join(seed.out, name)
-        fit = is_plain(path) and os.path.getsize(path) <= MAX_COMMITTED
-        if fit:
-            content = _read(path)
-            fit = redact(content, secrets) == content
-        shutil.move(path, _place(seed.files if fit else large, _evidence_name(name)))
+        content = _read(path) if is_plain(path) and os.path.getsize(path) <= MAX_COMMITTED else None
+        if content is not None and secrets is not None and redact(content, secrets) == content:
+            # A copy: a hard link, or a process that has the file open, could change it after it is hashed.
+            _write(_place(seed.files, _evidence_name(name)), content)
+            os.remove(path)
+        else:
+            shutil.move(path, _place(large, _evidence_name(name)))
 
 
 def manifest(seed: SeedFolder, large: str, large_label: str) -> dict[str, Any]:

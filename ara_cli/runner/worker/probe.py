@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import datetime
+import enum
 import functools
 import importlib
 import json
@@ -15,7 +17,7 @@ from .batch import Job, SeedFolder
 from .facts import Device
 from .hook import sitecustomize as hook
 from .pack import RESULT
-from .processes import die_with_parent, flush
+from .processes import die_with_parent, flush, open_files
 from .sources import watched_folders
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
@@ -70,9 +72,21 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if hasattr(value, "model_dump"):
         return _plain(value.model_dump())
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: _plain(getattr(value, name)) for name in value.__dataclass_fields__}
+    if isinstance(value, enum.Enum):
+        return _plain(value.value)
+    if isinstance(value, (datetime.date, datetime.time)):
+        return value.isoformat()
     if hasattr(value, "tolist"):  # numpy and torch, without importing either
         return value.tolist()
     return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _refuse(value: object) -> NoReturn:
+    raise TypeError(
+        f"the result holds a {type(value).__name__}, which JSON cannot; convert it or leave it out"
+    )
 
 
 def _call(job: Job, seed: SeedFolder, device: Device) -> None:
@@ -86,7 +100,7 @@ def _call(job: Job, seed: SeedFolder, device: Device) -> None:
     result = _plain(function(**{key: value for key, value in offered.items() if takes_all or key in named}))
     if not isinstance(result, dict):
         raise TypeError(f"{job['function']} returned {type(result).__name__}, not a mapping")
-    text = json.dumps(result, indent=2, ensure_ascii=False)
+    text = json.dumps(result, indent=2, ensure_ascii=False, default=_refuse)
     Path(seed.out, RESULT).write_text(text + "\n", encoding="utf-8")
 
 
@@ -115,6 +129,8 @@ def become(job: Job, seed: SeedFolder, device: Device, slots: Mapping[str, str])
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_DFL)
     redirect(seed.stdout if job["result"] == ["stdout"] else seed.log, seed.log)
+    for lock in open_files() - {0, 1, 2}:  # a stray child must not keep its batch alive, or its GPU taken
+        os.close(lock)
     os.environ.update({name: fill(template, slots) for name, template in job["env"].items() if template[1:]})
     os.environ.update(ARA_SEED=slots["seed"], ARA_OUT=seed.out, ARA_NOTES=seed.notes)
     if device.unit:

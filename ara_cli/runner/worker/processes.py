@@ -7,6 +7,7 @@ import ctypes
 import os
 import signal
 import sys
+import threading
 import traceback
 from typing import Callable
 
@@ -25,6 +26,14 @@ def die_with_parent() -> None:
 def adopt_orphans() -> None:
     """Descendants that leave the process group become our children when their parents end."""
     _prctl(_SET_CHILD_SUBREAPER, 1)
+
+
+def open_files() -> set[int]:
+    return {int(name) for name in os.listdir("/dev/fd") if os.path.exists(f"/dev/fd/{name}")}
+
+
+def thread_count() -> int:
+    return len(os.listdir("/proc/self/task")) if sys.platform == "linux" else threading.active_count()
 
 
 def flush() -> None:
@@ -71,11 +80,13 @@ def _children() -> list[int]:
     return found
 
 
-def end_descendants(group: int) -> None:
-    signal_group(group, signal.SIGKILL)
+def end_descendants() -> None:
     with contextlib.suppress(ChildProcessError, PermissionError):
         while True:
             if not os.waitpid(-1, os.WNOHANG)[0]:
-                for child in _children():
+                children = _children()
+                if not children:  # they cannot be listed here
+                    return
+                for child in children:
                     os.kill(child, signal.SIGKILL)
                 os.waitpid(-1, 0)

@@ -45,8 +45,8 @@ class Server:
     def _stored(self, digest: str) -> str:
         return os.path.join(self.workdir, "store", digest)
 
-    def survey(self, with_slurm: bool) -> dict[str, Any]:
-        found = facts.survey()
+    def survey(self, with_slurm: bool, device: str | None) -> dict[str, Any]:
+        found = facts.survey(device)
         if with_slurm:
             found["partitions"] = slurm.ask("sinfo", "-h", "-o", "%P (%a, nodes: %D, gres: %G)").splitlines()
         return found
@@ -83,7 +83,11 @@ class Server:
             self._copy_sources(job, files[job["run"]], data_root)
         os.makedirs(self._batch(batch).folder, exist_ok=True)
         write_json(self._batch(batch).path("shipped.json"), files)
-        return control.prepare(self._batch(batch), plan, jobs)
+        try:
+            return control.prepare(self._batch(batch), plan, jobs)
+        except Refusal:
+            self.clear(batch)
+            raise
 
     def start(self, batch: str) -> None:
         control.start(self._batch(batch))
@@ -112,10 +116,13 @@ class Server:
                 with contextlib.suppress(OSError):
                     if hash_file(os.path.join(root, name)) == digest:
                         os.remove(os.path.join(root, name))
-            for folder, _, _ in os.walk(root, topdown=False):
+            for folder, folders, names in os.walk(root, topdown=False):
+                for path in (os.path.join(folder, name) for name in folders + names):
+                    if os.path.islink(path):  # to data
+                        os.remove(path)
                 with contextlib.suppress(OSError):
                     os.rmdir(folder)
-        control.clear(self._batch(batch))
+        self._batch(batch).remove()
 
 
 def serve(workdir: str) -> None:
@@ -123,16 +130,17 @@ def serve(workdir: str) -> None:
     server, out = Server(os.path.realpath(workdir)), sys.stdout.buffer
     for line in sys.stdin.buffer:
         request = json.loads(line)
-        failed = True
         try:
             reply = {"value": getattr(server, request.pop("verb"))(**request)}
-            failed = False
         except Refusal as refusal:
             reply = {"refusal": refusal.args}
         except OSError as error:
-            reply = {"refusal": [str(error)]}
+            reply = {"refusal": [str(error), "check the space and permissions of the host's `workdir`"]}
         out.write(json.dumps(reply).encode() + b"\n")
-        for path in () if failed else server.attachments:
+        out.flush()
+        if "refusal" in reply:  # what follows may be the rest of a file, and no request
+            return
+        for path in server.attachments:
             out.writelines(chunks(path))
         server.attachments = []
         out.flush()

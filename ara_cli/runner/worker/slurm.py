@@ -10,7 +10,7 @@ import shlex
 import subprocess
 import time
 
-from .batch import Batch, Plan, Refusal, read_json, tail, touch, write_json
+from .batch import Batch, Plan, Refusal, read_json, tail, tasks_of, touch, write_json
 from .entry import worker_argv
 from .scheduler import Fate, Fates
 
@@ -35,36 +35,45 @@ _LOG_WORDS = (
 
 
 def ask(*argv: str) -> str:
+    # A default such as SQUEUE_PARTITION would hide our jobs, and they would pass for lost.
+    filters = ("SQUEUE_", "SACCT_", "SCANCEL_")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(filters)}
     try:
         done = subprocess.run(
-            argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+            argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", env=env
         )
     except OSError as error:
         raise Refusal(
             f"cannot run {argv[0]}: {error.strerror}", "put Slurm on the PATH with `setup`"
         ) from None
     if done.returncode:
-        raise Refusal(
-            done.stderr.strip() or f"{argv[0]} failed", "check the host's `slurm` options in ara.yaml"
-        )
+        words = done.stderr.strip().splitlines() or [f"{argv[0]} failed"]
+        if "contact slurm controller" in done.stderr:
+            raise Refusal(*words, "try again when `sinfo` answers there")
+        raise Refusal(*words, "check the host's `slurm` options in ara.yaml")
     return done.stdout
 
 
-def _options(plan: Plan) -> list[str]:
-    options = {name.lstrip("-").replace("_", "-"): value for name, value in (plan["slurm"] or {}).items()}
-    if plan["timeout"]:
-        options.setdefault("time", str(math.ceil(plan["timeout"] / 60) + 5))
+def options(plan: Plan) -> list[str]:
+    given = {name.lstrip("-").replace("_", "-"): value for name, value in (plan["slurm"] or {}).items()}
+    if plan["timeout"] and "t" not in given:
+        given.setdefault("time", str(math.ceil(plan["timeout"] / 60) + 5))
     return [
         f"{'-' if len(name) == 1 else '--'}{name}"
         + ("" if value in (None, "true") else f"{'' if len(name) == 1 else '='}{value}")
-        for name, value in options.items()
+        for name, value in given.items()
         if value != "false"
     ]
 
 
+def _ask_about_jobs(plan: Plan, command: str, *argv: str) -> str:
+    """On the cluster that they were sent to."""
+    cluster = [option for option in options(plan) if option.startswith(("--cluster=", "--clusters=", "-M"))]
+    return ask(command, *cluster, *argv)
+
+
 def _tasks(plan: Plan) -> dict[tuple[str, int], int]:
-    pairs = [(run, seed) for run, seeds in plan["seeds"].items() for seed in seeds]
-    return {pair: index for index, pair in enumerate(pairs)}
+    return {pair: index for index, pair in enumerate(tasks_of(plan))}
 
 
 def _arrays(batch: Batch) -> dict[str, int]:
@@ -75,10 +84,9 @@ def _arrays(batch: Batch) -> dict[str, int]:
 
 def submit(batch: Batch, plan: Plan) -> None:
     script = batch.path("task.sh")
+    command = f"{plan['launcher'].strip()} {shlex.join(worker_argv(batch))}"
     with open(script, "w", encoding="utf-8") as file:
-        file.write(
-            f'#!/bin/bash\n{plan["prelude"]}\nexec {plan["launcher"]} {shlex.join(worker_argv(batch))} "$1"\n'
-        )
+        file.write(f'#!/bin/bash\n{plan["prelude"]}\nexec {command} "$1"\n')
     limit = re.search(r"MaxArraySize\s*=\s*([1-9]\d*)", ask("scontrol", "show", "config"))
     size, count = int(limit[1]) if limit else 1000, len(_tasks(plan))
     at_once = 1 if plan["serial"] else plan["jobs"]
@@ -88,7 +96,7 @@ def submit(batch: Batch, plan: Plan) -> None:
         ours = [f"--array={span}", f"--job-name=ara-{batch.name}", f"--chdir={batch.folder}"]
         ours += [f"--output=slurm-{first}-%a.log", "--no-requeue", "--parsable"]
         ours += ["--dependency=singleton"] if at_once and first else []
-        answer = ask("sbatch", *_options(plan), *ours, script, str(first))
+        answer = ask("sbatch", *options(plan), *ours, script, str(first))
         arrays[answer.split()[-1].split(";")[0]] = first
         write_json(batch.path("arrays.json"), arrays)
 
@@ -109,14 +117,18 @@ def _settled(batch: Batch, task: int) -> bool:
 def fates(batch: Batch, plan: Plan) -> Fates:
     arrays, tasks = _arrays(batch), _tasks(plan)
     try:
-        listing = ask("squeue", "-h", "-r", "-t", "all", "-n", f"ara-{batch.name}", "-o", "%F_%K|%T|%r")
+        listing = _ask_about_jobs(
+            plan, "squeue", "-ahr", "-t", "all", "-n", f"ara-{batch.name}", "-o", "%F_%K|%T|%r"
+        )
     except Refusal as refusal:  # the controller is busy or restarting: the jobs may be fine
-        words = refusal.args[0]
+        words = f"Slurm to answer ({refusal.args[0]})"
         return lambda run, seed, begun: Fate("active", words)
     states = _states(listing, arrays)
     if arrays and len(states) < len(tasks):
         with contextlib.suppress(Refusal):
-            remembered = ask("sacct", "-nXP", "-j", ",".join(arrays), "-o", "JobID,State,Reason")
+            remembered = _ask_about_jobs(
+                plan, "sacct", "-nXP", "-j", ",".join(arrays), "-o", "JobID,State,Reason"
+            )
             states = {**_states(remembered, arrays), **states}
 
     def fate(run: str, seed: int, begun: bool) -> Fate:
@@ -139,6 +151,8 @@ def fates(batch: Batch, plan: Plan) -> Fates:
             return Fate("active")
         if not begun and (log or state == "FAILED"):
             return Fate("not_started", log.rpartition("\n")[2] or f"Slurm could not start it ({why})")
+        if not begun and not state:  # Slurm keeps no trace of an element that is cancelled while pending
+            return Fate("cancelled")
         return Fate("no_result", f"lost: it left no result, and Slurm says {state or 'nothing of it'}")
 
     return fate
@@ -152,4 +166,4 @@ def cancel(batch: Batch, plan: Plan, run: str) -> None:
         if not os.path.exists(batch.seed(run, seed).done):
             names.append(f"{job}_{tasks[run, seed] - first}")
     if names:
-        ask("scancel", "--quiet", *names)
+        _ask_about_jobs(plan, "scancel", "--quiet", *names)

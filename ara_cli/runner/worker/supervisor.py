@@ -9,11 +9,9 @@ import time
 
 from ...hashing import hash_bytes
 from . import facts, probe, processes, sources
-from .batch import Batch, Job, Plan, pauses, try_lock
+from .batch import Batch, Job, Plan, pauses, tasks_of, try_lock
 from .facts import Device
 from .keeper import Stop, keep
-
-_PRELOAD_FAILED = 1
 
 
 def _slots(batch: Batch, plan: Plan) -> dict[str, Device]:
@@ -46,22 +44,27 @@ def _acquire(slots: dict[str, Device], result_lock: str | None) -> tuple[Device,
     return None
 
 
-def _preload(batch: Batch, job: Job) -> None:
+def _preload(batch: Batch, job: Job) -> bool:
     """Imports the function once, for all seeds to fork from. What it prints opens each seed's log."""
     log = batch.path(job["run"], "import.log")
     streams = [os.dup(number) for number in range(3)]
     os.environ["ARA_NOTES"] = batch.path(job["run"], "import.notes")
     probe.redirect(log, log)
     signal.alarm(int(job["timeout"]) + 1 if job["timeout"] else 0)
+    before = processes.open_files(), processes.thread_count()
     try:
         probe.load_function(job["function"])
     except BaseException:
-        os._exit(_PRELOAD_FAILED)
+        return False
     signal.alarm(0)
+    # Forks would share an open file's position, and would lack the threads.
+    if (processes.open_files(), processes.thread_count()) != before:
+        return False
     processes.flush()
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
+    return True
 
 
 def _lead(batch: Batch, plan: Plan, run: str, slots: dict[str, Device], preload: bool) -> None:
@@ -72,8 +75,11 @@ def _lead(batch: Batch, plan: Plan, run: str, slots: dict[str, Device], preload:
     first = next(iter(slots.values()))
     sources.drop_bytecode(job)
     probe.enter(job, first)
-    if preload and job["preload"] and first.kind == "cpu" and len(job["seeds"]) > 1:  # CUDA cannot be forked
-        _preload(batch, job)
+    processes.adopt_orphans()  # of the import, or of a keeper that is killed
+    shared = preload and job["preload"] and len(job["seeds"]) > 1 and first.kind == "cpu"  # CUDA cannot fork
+    if shared and not _preload(batch, job):
+        processes.end_descendants()
+        os._exit(1)
     signal.signal(signal.SIGTERM, stop.on_signal)
     keepers: list[int] = []
     for seed in job["seeds"]:
@@ -89,10 +95,11 @@ def _lead(batch: Batch, plan: Plan, run: str, slots: dict[str, Device], preload:
             os.close(lock)
     for pid in keepers:
         os.waitpid(pid, 0)
+    processes.end_descendants()
 
 
 def _without_preload(batch: Batch, run: str) -> bool:
-    """After a failed import, each seed imports for itself and so reports the failure as its own."""
+    """After an import that cannot be shared, each seed imports for itself, and any failure is its own."""
     log = batch.path(run, "import.log")
     if not os.path.exists(log) or batch.cancelled(run):
         return False
@@ -126,7 +133,7 @@ def run_batch(batch: Batch) -> None:
 def run_task(batch: Batch, index: int) -> None:
     """One element of a Slurm array."""
     plan = batch.plan()
-    run, seed = [(run, seed) for run, seeds in plan["seeds"].items() for seed in seeds][index]
+    run, seed = tasks_of(plan)[index]
     job = batch.job(run)
     device = facts.devices(plan["device"])[0]
     probe.enter(job, device)

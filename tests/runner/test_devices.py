@@ -1,0 +1,85 @@
+"""GPUs are those of a stand-in nvidia-smi, and the probe reports what it was given."""
+
+import pytest
+
+from tests.harness import wait_for
+
+GIVEN = "report(gpu=os.environ['CUDA_VISIBLE_DEVICES'], device=os.environ['ARA_DEVICE'])"
+
+
+def with_gpus(lab, count):
+    setup = lab.stand_in("nvidia-smi", "".join(f"echo '{n}, GPU-a{n}, Model {n}'\n" for n in range(count)))
+    lab.env["PATH"] = f"{lab.state}/bin:{lab.env['PATH']}"
+    lab.env.pop("CUDA_VISIBLE_DEVICES", None)
+    if lab.host:
+        lab.use(setup=setup)
+
+
+def gpus(lab, id="C"):
+    return {seed: result["gpu"] for seed, result in lab.results(id).items()}
+
+
+@pytest.mark.parametrize("anywhere", ["lab", "over_ssh"], indirect=True)
+def test_each_gpu_takes_one_seed_at_a_time(anywhere):
+    lab = anywhere
+    with_gpus(lab, 2)
+    lab.script(f"hold(); {GIVEN}", seeds=(1, 2, 3))
+    lab.run("--device", "cuda", "--detach")
+    lab.pid(1), lab.pid(2)
+    lab.ara("collect")
+    assert lab.started() == [1, 2]
+    lab.release(2, 3)
+    lab.pid(3)
+    lab.release()
+    lab.ara("collect", "--wait")
+    assert gpus(lab) == {1: "0", 2: "1", 3: "1"}
+    seen = lab.records()[3]["environment"]
+    assert (seen["device"], seen["gpu"], lab.results()[3]["device"]) == ("cuda:1", "Model 1", "cuda")
+
+
+def test_two_runs_do_not_share_a_gpu(lab):
+    with_gpus(lab, 2)
+    for id, seed in (("C", 1), ("D", 2)):
+        lab.script(f"hold(); {GIVEN}", seeds=[seed], id=id)
+        lab.ara("run", id, "--device", "auto", "--detach")
+        lab.pid(seed)
+    lab.release()
+    lab.ara("collect", "--wait")
+    assert (gpus(lab), gpus(lab, "D")) == ({1: "0"}, {2: "1"})
+
+
+def test_jobs_puts_several_seeds_on_a_gpu(lab):
+    with_gpus(lab, 2)
+    lab.script(f"hold(); {GIVEN}", seeds=(1, 2, 3, 4))
+    lab.run("--device", "cuda", "--jobs", "4", "--detach")
+    wait_for(lambda: len(lab.started()) == 4)
+    lab.release()
+    lab.ara("collect", "--wait")
+    assert sorted(gpus(lab).values()) == ["0", "0", "1", "1"]
+
+
+def test_an_index_counts_among_the_visible_gpus_and_cpu_hides_them_all(lab):
+    with_gpus(lab, 4)
+    lab.script(GIVEN, seeds=[1])
+    lab.run("--device", "cuda:1", env={"CUDA_VISIBLE_DEVICES": "1,3"})
+    assert gpus(lab) == {1: "3"}
+    assert "--device cuda would use 4" in lab.run().text
+    assert (gpus(lab), lab.records()[1]["environment"]["device"]) == ({1: ""}, "cpu")
+    assert "cuda:3 Model 3" in lab.ara("hosts").text
+
+
+def test_a_slurm_job_keeps_to_the_gpu_that_it_was_given(on_slurm):
+    lab = on_slurm
+    with_gpus(lab, 4)
+    lab.use(launcher="env CUDA_VISIBLE_DEVICES=2", device="cuda")
+    lab.script(GIVEN)
+    lab.run()
+    assert gpus(lab) == {1: "2", 2: "2"}
+
+
+def test_a_missing_device_never_falls_back_to_the_cpu(anywhere):
+    lab = anywhere
+    with_gpus(lab, 0)
+    lab.script()
+    assert "has no device cuda" in lab.run("--device", "cuda", code=3).text
+    assert (lab.standing(), lab.started(), lab.work_left()) == ("open", [], [])

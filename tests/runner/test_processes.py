@@ -1,0 +1,126 @@
+"""Signals, stray children and a full disk, in a local run."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+
+from tests.harness import is_alive, wait_for
+from tests.runner.lab import HELD, parent_of
+
+# Three children that ignore SIGTERM: a plain one, one in its own session, and a daemon. Each notes its pid.
+STRAYS = """
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+for n, shell in enumerate(["%s", "%s", "(%s) &"], 101):
+    child = f"exec sh -c 'echo {n} $$ >> $STATE/starts; exec sleep 170'"
+    subprocess.Popen(shell % child, shell=True, start_new_session=n > 101)
+while len(open(state + "/starts").readlines()) < 4:
+    time.sleep(0.01)
+"""
+
+
+def strays(lab):
+    return [lab.pid(n) for n in (101, 102, 103)]
+
+
+@pytest.mark.parametrize(("rest", "code"), [("report()", 0), ("hold()", 3)], ids=["finished", "timeout"])
+def test_no_child_outlives_its_seed(lab, rest, code):
+    lab.script(STRAYS + rest, seeds=[1], timeout=3 if code else 100)
+    lab.run(code=code)
+    assert not any(map(is_alive, [lab.pid(1), *strays(lab)]))
+
+
+def test_no_child_outlives_a_keeper_that_is_killed(lab):
+    lab.script(STRAYS + "hold()", seeds=[1])
+    client = lab.begin()
+    children = strays(lab)
+    os.kill(parent_of(lab.pid(1)), signal.SIGKILL)
+    client.communicate()
+    assert not any(map(is_alive, children)) and lab.states() == {1: "interrupted"}
+
+
+@pytest.mark.parametrize(
+    "how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda s: s.name
+)
+def test_a_client_that_is_stopped_keeps_finished_seeds(lab, how):
+    lab.script(HELD, seeds=(1, 2, 3))
+    lab.release(1)
+    client = lab.begin("--jobs", "1", start_new_session=True)
+    running = lab.pid(2)
+    os.killpg(client.pid, how)
+    client.communicate()
+    assert client.returncode == (130 if how in (signal.SIGINT, signal.SIGTERM) else -how)
+    lab.wait_until_gone(running)
+    wait_for(lambda: not lab.show()["in_progress"])
+    assert lab.states() == {1: "finished", 2: "interrupted", 3: "interrupted"}
+    assert "2 interrupted" in lab.show()["history"][-1]["text"]
+    lab.release()
+    lab.ara("run", "--stale")
+    assert (lab.started(), lab.standing()) == ([1, 2, 2, 3], "pilot_pass")
+
+
+def test_a_stray_child_does_not_keep_a_killed_run_running(lab):
+    lab.script(
+        "os.system('sleep 170 & echo 101 $! >> $STATE/starts'); hold()",
+        seeds=[1],
+    )
+    client = lab.begin()
+    stray, ours = lab.pid(101), [parent_of(lab.pid(1))]
+    while ours[0] != client.pid:
+        ours.insert(0, parent_of(ours[0]))
+    for how in (signal.SIGSTOP, signal.SIGKILL):
+        for pid in ours:
+            os.kill(pid, how)
+    client.communicate()
+    lab.wait_until_gone(*ours)
+    try:
+        assert not lab.show()["in_progress"] and lab.states() == {1: "interrupted"}
+    finally:
+        os.kill(stray, signal.SIGKILL)
+
+
+@pytest.fixture
+def small_disk(lab):
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", lab.root], capture_output=True
+    ).returncode:
+        pytest.skip("a small disk cannot be mounted here")
+    yield lab.root
+    subprocess.run(["umount", "--lazy", lab.root], check=True)
+
+
+def fill(path, leaving):
+    free = os.statvfs(path.parent)
+    path.write_bytes(bytes(free.f_bavail * free.f_frsize - leaving))
+
+
+def test_a_disk_that_fills_up_during_a_run(lab, small_disk):
+    lab.script("hold(); open(out + '/model', 'wb').write(bytes(50_000)); report()", seeds=(1, 2, 3))
+    lab.release(1)
+    client = lab.begin("--jobs", "1")
+    lab.wait_until_filed(1)
+    lab.pid(2)
+    fill(small_disk / "filler", 0)
+    lab.release()
+    assert "space" in "".join(client.communicate()) and client.returncode == 3
+    assert lab.standing() == "inconclusive"  # looking needs no space
+    (small_disk / "filler").unlink()
+    wait_for(lambda: not lab.show()["in_progress"])
+    assert lab.states() == {1: "finished", 2: "interrupted", 3: "interrupted"}
+    lab.ara("run", "--stale")
+    assert lab.standing() == "pilot_pass"
+
+
+def test_a_disk_that_is_full_at_each_step_of_a_run(lab, small_disk):
+    lab.script(seeds=[1])
+    lab.run()
+    codes = set()
+    for pages in range(16):
+        fill(small_disk / "filler", pages * 4096)
+        codes.add(lab.run(code=None).returncode)
+        (small_disk / "filler").unlink()
+        shown = wait_for(lambda: not (shown := lab.show())["in_progress"] and shown)
+        assert (shown["status"], shown["flags"]) == ("pilot_pass", [])
+        assert not any("invalid" in run["text"] or "unfinished" in run["text"] for run in shown["history"])
+    assert codes == {0, 3}
