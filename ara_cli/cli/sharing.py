@@ -1,5 +1,6 @@
 """Commands that carry claims into documents, and in from them."""
 
+import json
 import shlex
 import sys
 from typing import Annotated, Literal
@@ -35,8 +36,10 @@ def report(
     if output:
         write_document(output, document)
         console.note(f"wrote {output}")
+    elif chosen == "json":
+        console.emit_json(json.loads(document))
     else:
-        sys.stdout.buffer.write(document.encode(errors="backslashreplace"))
+        console.emit(document.split("\n")[:-1])
     console.emit(table.problem_lines(problems, console.in_colour(sys.stderr)), sys.stderr)
     raise typer.Exit(2 if problems else 0)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from graphlib import TopologicalSorter
-from statistics import fmean
+from statistics import median_low
 from typing import NamedTuple
 
 from ara_cli.judge import relations
@@ -34,11 +34,20 @@ class Drawing(NamedTuple):
     edges: list[Edge]
 
 
+def _bend(x1: int, y1: int, x2: int, y2: int) -> str:
+    middle = (x1 + x2) // 2
+    return f"C{middle} {y1} {middle} {y2} {x2} {y2}"
+
+
 def _edge(base: Node, node: Node) -> Edge:
     x1, y1, x2, y2 = base.x + base.width, base.y + NODE_HEIGHT // 2, node.x, node.y + NODE_HEIGHT // 2
-    bend = x1 + _GAP // 2 if x2 - x1 <= _GAP else (x1 + x2) // 2
+    path = f"M{x1} {y1}"
+    if x2 - x1 > _GAP:  # it passes other columns, between their rows, or it would seem to join their claims
+        lane = y1 + (_ROW // 2 if y2 >= y1 else -_ROW // 2)
+        path += f"{_bend(x1, y1, x1 + _GAP, lane)}H{x2 - _GAP}"
+        x1, y1 = x2 - _GAP, lane
+    path += f"{_bend(x1, y1, x2 - 6, y2)}h6m-6 -4l6 4l-6 4"
     fallen = {base.claim["id"], *base.claim["undermined_by"]}
-    path = f"M{x1} {y1}C{bend} {y1} {bend} {y2} {x2 - 6} {y2}h6m-6 -4l6 4l-6 4"
     return Edge(path, not fallen.isdisjoint(node.claim["undermined_by"]))
 
 
@@ -54,7 +63,7 @@ def _drawing(claims: Mapping[str, Summary], needs: Mapping[str, list[str]]) -> D
         letters = max(max(cells(name), len(standing(claims[name]))) for name in names)
         width, y = round(letters * _LETTER) + _PADDING, 0
         # Level with what it rests on, where there is room: edges stay short and seldom cross.
-        wanted = {name: round(fmean([nodes[need].y for need in needs[name]] or [0])) for name in names}
+        wanted = {name: median_low([nodes[need].y for need in needs[name]] or [0]) for name in names}
         for name in sorted(names, key=lambda name: (wanted[name], name)):
             nodes[name] = Node(claims[name], x, max(y, wanted[name]), width)
             y = nodes[name].y + _ROW

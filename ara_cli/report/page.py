@@ -76,6 +76,7 @@ def page(
         autoescape=True,
         finalize=_shown,
         undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from ara_cli.judge.view import CheckView
-from ara_cli.judge.wording import against
+from ara_cli.judge.wording import against, number
 from ara_cli.report.axis import axis
 from ara_cli.spec.claim import is_number
 
@@ -85,7 +85,7 @@ def strip(check: CheckView) -> Strip | None:
     marked = [*bounds, scale.low, scale.high]
     for x, value in zip(placed(marked), marked, strict=True):
         if all(abs(x - taken) > _LABEL_ROOM for taken, _ in labels):
-            labels.append((x, against(value, *bounds)))
+            labels.append((x, number(value, 10) if value in bounds else against(value, *bounds)))
     edges = placed(bounds)
     return Strip(
         dots=_dots(check, placed(values)),

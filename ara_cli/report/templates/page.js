@@ -27,7 +27,7 @@ function filter() {
     claim.hidden = !(
       (!statuses.length || statuses.includes(claim.dataset.status)) &&
       (!flags.length || claim.dataset.flags.split(" ").some((flag) => flags.includes(flag))) &&
-      (!tag || JSON.parse(claim.dataset.tags).includes(tag)) &&
+      (!tag || JSON.parse(claim.dataset.tags).includes(JSON.parse(tag))) &&
       terms.every((term) => wordsOf(claim).includes(term))
     );
   }
