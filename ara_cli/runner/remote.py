@@ -61,8 +61,7 @@ class Remote:
         return self._with_link(lambda link: link.call(verb, batch=self.batch.name, **arguments))
 
     def survey(self, device: str | None) -> dict[str, Any]:
-        with_slurm = self.host.slurm is not None
-        return dict(self._with_link(lambda link: link.call("survey", with_slurm=with_slurm, device=device)))
+        return dict(self._with_link(lambda link: link.call("survey", options=self.host.slurm, device=device)))
 
     def prepare(self, plan: Plan, jobs: list[Job], shipment: Shipment) -> str:
         digest_of = functools.cache(hash_file)

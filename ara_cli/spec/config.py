@@ -1,11 +1,12 @@
 """The schema of ara.yaml."""
 
 import re
-from typing import Annotated
+import shlex
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from ara_cli.spec.fields import Section, Texts, refuse
+from ara_cli.spec.fields import Section, refuse
 
 
 def _destination(name: str) -> str:
@@ -20,12 +21,24 @@ def _device(name: str) -> str:
     return name.lower()
 
 
+def _words(value: Any) -> Any:
+    return shlex.split(value) if isinstance(value, str) else value
+
+
+def _bare_slurm(host: Any) -> Any:
+    """Were a bare `slurm:` left out like other empty values, the seeds would run on the login node."""
+    if not isinstance(host, dict):
+        return host
+    return {key: {} if value is None and key.lower() == "slurm" else value for key, value in host.items()}
+
+
 Device = Annotated[str, AfterValidator(_device)]
+Words = Annotated[list[str], BeforeValidator(_words, json_schema_input_type=list[str | int] | str)]
 
 
 class Host(Section):
     ssh: Annotated[str, AfterValidator(_destination)] | None = Field(None, description="The ssh destination.")
-    ssh_options: Texts = Field([], description="More arguments for ssh.")
+    ssh_options: Words = Field([], description="More arguments for ssh.")
     python: str | None = Field(None, description="The host's Python, with the probe's dependencies.")
     setup: str = Field("", description="Shell commands to run first, such as `module load cuda`.")
     launcher: str = Field("", description="A command that wraps each run, such as `flock /var/lock/gpu`.")
@@ -37,4 +50,6 @@ class Host(Section):
 
 class Config(Section):
     device: Device = Field("cpu", description="The default for --device.")
-    hosts: dict[str, Host] = Field({}, description="Names for --host.")
+    hosts: dict[str, Annotated[Host, BeforeValidator(_bare_slurm)]] = Field(
+        {}, description="Names for --host."
+    )

@@ -46,7 +46,7 @@ def _test(root: str, name: str, host: Host, default_device: str) -> dict[str, An
     except HostError as error:
         return found | {
             "ok": False,
-            "problem": error.message,
+            "problem": error.message.removeprefix(f"host {name}: "),
             "hints": [hint for hint in error.hints if "ara hosts" not in hint],
         }
     finally:

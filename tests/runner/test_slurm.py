@@ -127,3 +127,14 @@ def test_a_request_that_slurm_refuses(on_slurm):
         "open",
         [],
     )
+    assert "invalid partition" in lab.ara("hosts", "far", code=3).text.lower()
+
+
+def test_a_bare_slurm_key_submits_and_the_users_time_limit_wins(on_slurm):
+    lab = on_slurm
+    ask = "['squeue', '-h', '-j', os.environ['SLURM_JOB_ID'], '-o', '%l']"
+    lab.script(f"report(limit=subprocess.check_output({ask}, text=True).strip())", seeds=[1], timeout="10m")
+    for options, limit in ((None, "15:00"), ({"t": 20, "cpus_per_task": 2, "hold": False}, "20:00")):
+        lab.use(slurm=options)
+        lab.run()
+        assert lab.results()[1]["limit"] == limit

@@ -191,3 +191,8 @@ def test_a_name_without_an_entry_is_an_ssh_destination(over_ssh, sshd):
     closed = {"MORE": f"-p {servers.free_port()}"}
     assert "did you mean far" in lab.ara("run", "C", "--host", "farr", env=closed, code=3).text
     assert "cannot start with -" in lab.ara("run", "C", "--host=-V", code=2).text
+
+
+def test_ssh_options_may_be_one_string(over_ssh, sshd):
+    over_ssh.use(ssh_options=f"-F {sshd.config} -o 'Compression yes'")
+    assert over_ssh.json("hosts", "far")["hosts"][0]["ok"]

@@ -68,7 +68,7 @@ def _crash(code: int, log: str, remote: bool) -> str:
         return f"crash: killed by signal {-code}, {signal.strsignal(-code)}{hint}"
     last = re.split(r"[\r\n]", tail(log))[-1].strip()
     if remote and last.startswith(("ModuleNotFoundError", "FileNotFoundError")):
-        last += " (a project file reaches the host only if ara finds it, or probe.inputs lists it)"
+        last += " (not on the host; if it is the project's, add it to probe.inputs)"
     return f"crash: exit code {code}" + (f": {last}" if last else "")
 
 

@@ -45,10 +45,11 @@ class Server:
     def _stored(self, digest: str) -> str:
         return os.path.join(self.workdir, "store", digest)
 
-    def survey(self, with_slurm: bool, device: str | None) -> dict[str, Any]:
+    def survey(self, options: dict[str, str | None] | None, device: str | None) -> dict[str, Any]:
         found = facts.survey(device)
-        if with_slurm:
-            found["partitions"] = slurm.ask("sinfo", "-h", "-o", "%P (%a, nodes: %D, gres: %G)").splitlines()
+        if options is not None:
+            found["partitions"] = slurm.partitions(options)
+            found["devices"] = ["those that Slurm gives each job"]
         return found
 
     def missing(self, digests: list[str]) -> list[str]:

@@ -54,16 +54,27 @@ def ask(*argv: str) -> str:
     return done.stdout
 
 
+def _flags(given: dict[str, str | None]) -> list[str]:
+    flags = []
+    for key, value in given.items():
+        name, switch = key.lstrip("-").replace("_", "-"), "true" if value is None else value.lower()
+        flag, joint = (f"-{name}", "") if len(name) == 1 else (f"--{name}", "=")
+        if switch != "false":
+            flags.append(flag if switch == "true" else f"{flag}{joint}{value}")
+    return flags
+
+
 def options(plan: Plan) -> list[str]:
-    given = {name.lstrip("-").replace("_", "-"): value for name, value in (plan["slurm"] or {}).items()}
-    if plan["timeout"] and "t" not in given:
-        given.setdefault("time", str(math.ceil(plan["timeout"] / 60) + 5))
-    return [
-        f"{'-' if len(name) == 1 else '--'}{name}"
-        + ("" if value in (None, "true") else f"{'' if len(name) == 1 else '='}{value}")
-        for name, value in given.items()
-        if value != "false"
-    ]
+    """Of two time limits sbatch takes the last, which is the user's."""
+    limit = [f"--time={math.ceil(plan['timeout'] / 60) + 5}"] if plan["timeout"] else []
+    return [*limit, *_flags(plan["slurm"] or {})]
+
+
+def partitions(given: dict[str, str | None]) -> list[str]:
+    """For `ara hosts`. Refuses options that Slurm would not take."""
+    listing = ask("sinfo", "-h", "-o", "%P (%a, nodes: %D, gres: %G)")
+    ask("sbatch", "--test-only", *_flags({**given, "hold": "false"}), "--wrap=true")
+    return listing.replace(", gres: (null)", "").splitlines()
 
 
 def _ask_about_jobs(plan: Plan, command: str, *argv: str) -> str:
