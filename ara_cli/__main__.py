@@ -1,3 +1,18 @@
-from ara_cli.cli.main import main
+"""The `ara` command."""
 
-main()
+import gc
+
+
+def main() -> None:
+    # Start-up makes many objects and little garbage. Collecting less, and not at exit, saves a tenth of it.
+    gc.set_threshold(200_000, 20, 20)
+    from ara_cli.cli.main import run_command
+
+    try:
+        run_command()
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    main()

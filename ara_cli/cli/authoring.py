@@ -48,7 +48,7 @@ def new(
 
 def register(
     targets: Annotated[
-        list[str] | None, typer.Argument(metavar="[FILE or ID]...", help="The default is every claim.")
+        list[str] | None, typer.Argument(metavar="FILE_OR_ID", help="The default is every claim.")
     ] = None,
     as_json: Json = False,
 ) -> None:

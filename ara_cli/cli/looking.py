@@ -50,7 +50,7 @@ def show(claim: Id, as_json: Json = False) -> None:
 def diff(
     claim: Id,
     runs: Annotated[
-        list[str] | None, typer.Argument(metavar="[RUN RUN]", help="The default is the latest two.")
+        list[str] | None, typer.Argument(metavar="RUN", help="Two runs. The default is the latest two.")
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -1,4 +1,4 @@
-"""The entry point: finds the command, and turns expected errors into a message and an exit code."""
+"""Finds the command, and turns expected errors into a message and an exit code."""
 
 import importlib
 import io
@@ -102,7 +102,7 @@ def _fail(error: AraError, code: int) -> None:
     sys.exit(code)
 
 
-def main() -> None:
+def run_command() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

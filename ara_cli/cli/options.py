@@ -18,7 +18,7 @@ def _claim_names(incomplete: str) -> list[str]:
 Id = Annotated[str, typer.Argument(metavar="ID", help="A claim's id or alias.", autocompletion=_claim_names)]
 Ids = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[ID]...", help="Claims, by id or alias.", autocompletion=_claim_names),
+    typer.Argument(metavar="ID", help="Claims, by id or alias.", autocompletion=_claim_names),
 ]
 Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Only claims with this tag.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]

@@ -86,9 +86,7 @@ def replicate(
 
 def adopt(
     claim: Id,
-    paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help="Result files or folders, a seed each.")
-    ],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Result files or folders, a seed each.")],
     rows: Annotated[
         str | None, typer.Option(metavar="JMESPATH", help="Split each file into these seeds.")
     ] = None,
@@ -146,7 +144,7 @@ def logs(
 
 
 def hosts(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The default is every host.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The default is every host.")] = None,
     as_json: Json = False,
 ) -> None:
     """Test each host, and list its Python, torch and devices."""

@@ -10,7 +10,7 @@ from ara_cli.judge.gate import goes_against, objections
 from ara_cli.judge.judgement import Judgement
 from ara_cli.judge.metrics import paths, shown
 from ara_cli.judge.reasons import seed_reason
-from ara_cli.judge.tally import WORST_FIRST, tally
+from ara_cli.judge.tally import WORST_FIRST, rules_of, tally
 from ara_cli.judge.view import RunView, SeedOutcome, Summary
 from ara_cli.spec.load import Spec
 from ara_cli.spec.words import PASSING
@@ -24,7 +24,9 @@ def _metrics(result: Any) -> dict[str, str]:
 
 def run_view(run: Run, judgement: Judgement, spec: Spec) -> RunView:
     ran = [attempt for attempt in run.attempts if attempt.record.state in ("finished", "no_result")]
-    table = tally(judgement.criteria.rules, ran)
+    exploratory = run.start.purpose == "explore"
+    rules = judgement.criteria.rules
+    table = tally(rules_of((rule.check for rule in rules), run.start.seeds), ran)
     states: dict[int, str] = dict.fromkeys(run.start.seeds, "unfinished")
     states.update(run.end.unfinished if run.end else {})
     seeds = {
@@ -36,7 +38,6 @@ def run_view(run: Run, judgement: Judgement, spec: Spec) -> RunView:
     for number, seed in table.seeds.items():
         verdict = seed.own.verdict if table.rules or seed.own.verdict == "invalid" else "finished"
         seeds[number].update({"verdict": verdict, "why": seed_reason(table, replace(seed, finding=seed.own))})
-    exploratory = run.start.purpose == "explore"
     first_result: Any = next((attempt.result for attempt in ran if attempt.result is not None), {})
     return RunView(
         claim=spec.claim.id,
@@ -44,6 +45,7 @@ def run_view(run: Run, judgement: Judgement, spec: Spec) -> RunView:
         exploratory=exploratory,
         ended=run.end is not None,
         seeds=list(seeds.values()),
+        verdict=table.status(judgement.criteria.min_pass_rate),
         checks=check_views(replace(judgement, table=table), spec) if exploratory else [],
         metrics={} if table.rules else _metrics(first_result),
     )

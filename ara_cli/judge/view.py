@@ -154,6 +154,7 @@ class RunView(TypedDict):
     exploratory: bool
     ended: bool
     seeds: list[SeedOutcome]
+    verdict: Status  # what these seeds alone would earn
     checks: list[CheckView]  # of an exploratory run
     metrics: dict[str, Any]  # of its first result, if the claim has no checks yet
 

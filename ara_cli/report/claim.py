@@ -18,13 +18,19 @@ from ara_cli.spec.words import Role
 WIDEST = 110
 LISTED = 8
 _NAME_ON_ONE_LINE = 28
+_BOUND_WIDTH = 14
 _MARKS = {"pass": "✓", "fail": "✗", "invalid": "!", "undecided": "?", "open": "·"}
 
 
 def rendered(*parts: RenderableType) -> list[str]:
     colour = in_colour(sys.stdout)
     console = Console(
-        width=min(width(), WIDEST), force_terminal=colour, color_system="standard" if colour else None
+        emoji=False,
+        highlight=False,
+        markup=False,
+        width=min(width(), WIDEST),
+        force_terminal=colour,
+        color_system="standard" if colour else None,
     )
     with console.capture() as capture:
         for part in parts:
@@ -47,6 +53,8 @@ def _table(*headers: str) -> Table:
 
 def _check_cells(check: CheckView) -> dict[str, Text]:
     value = f"{wording.measured(check)} {wording.spread(check)}".strip().replace("± ", "±")
+    if isinstance(check["value"], list):
+        value = value.replace(" ±", "\n±")
     if bounds := wording.pooled_bounds(check):
         value += f"\n95%: {bounds}"
     counted = check["values"] and check["over"] == "each"
@@ -66,6 +74,7 @@ def checks_table(checks: Sequence[CheckView]) -> Table:
     used = [header for header in rows[0][1] if any(row[header] for _, row in rows)]
     table = _table(*used)
     table.columns[0].no_wrap = max(row["check"].cell_len for _, row in rows) <= _NAME_ON_ONE_LINE
+    table.columns[used.index("bound")].max_width = _BOUND_WIDTH if width() < WIDEST else None
     for role in get_args(Role):
         if group := [row for of_role, row in rows if of_role == role]:
             table.add_row(text(role, "dim"))
@@ -131,6 +140,7 @@ def _seeds(claim: Detail) -> str:
                 seed["source"] or seed["seed"]
             )
     alike = len({seed["verdict"] for seed in claim["results"]}) == 1 and not claim["seeds"]["invalid"]
+    alike |= len(by_reason) == 1 and not claim["seeds"]["passed"]  # "Why" has said it all
     return (
         ""
         if alike

@@ -1,5 +1,6 @@
 """What a run prints: progress on stderr while it lasts, and its outcome on stdout."""
 
+import importlib
 import shlex
 import sys
 import time
@@ -43,6 +44,7 @@ class Watcher:
             self.note(f"  {record.claim} seed {record.seed}: {outcome}")
 
     def update(self, done: int, total: int, running: int, waiting: str) -> None:
+        importlib.import_module("ara_cli.report.claim")  # while the seeds run, rather than after them
         if waiting and waiting != self.waiting and not running:
             self.waiting = waiting
             self.note(f"  waiting for {waiting}")
@@ -87,8 +89,11 @@ def _exploration(run: RunView, claim: Detail) -> Iterator[str]:
     from ara_cli.report.claim import checks_table, rendered
 
     yield console.plain(f"{run['claim']}  exploratory run {run['run']}: recorded, not counted")
-    if run["checks"]:
-        yield from rendered("", checks_table(run["checks"]), "")
+    if any(check["values"] for check in run["checks"]):
+        yield from (
+            *rendered("", checks_table(run["checks"]), ""),
+            f"These seeds alone would be {run['verdict']}.",
+        )
     if run["metrics"]:
         yield from ("", "Its metrics:", *metric_lines(run["metrics"]), "")
         yield console.plain(f"Next: add checks to {claim['file']}, then  ara run {shlex.quote(claim['id'])}")

@@ -1,5 +1,6 @@
 """Turns YAML files into validated models, and validation errors into file:line errors."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -66,6 +67,20 @@ def _explain(error: dict[str, Any], file: str, lines: dict[Place, int] | None) -
     return AraError(message, hint, file=file, line=_line(lines, place) if lines else 0)
 
 
+def _odd_characters(path: str | Path, line: int) -> list[str]:
+    """Editors and chat windows put these in, and they look like their plain twins."""
+    lines = Path(path).read_bytes().decode(errors="replace").split("\n")[max(0, line - 2) : line]
+    odd = {c for c in "".join(lines) if c in "\t“”‘’" or unicodedata.normalize("NFKC", c) != c}
+    names = sorted("TAB" if c == "\t" else unicodedata.name(c, repr(c)) for c in odd)
+    return (
+        [f"this line or the one above holds {', '.join(names[:3])}; retype it in plain ASCII"] if odd else []
+    )
+
+
 def load_spec(path: str | Path, file: str) -> Spec:
-    data, lines = yamlfile.read(path, file)
-    return Spec(validate(Claim, {} if data is None else data, file, lines), file, lines)
+    try:
+        data, lines = yamlfile.read(path, file)
+        return Spec(validate(Claim, {} if data is None else data, file, lines), file, lines)
+    except AraError as error:
+        error.hints += _odd_characters(path, error.line) if error.line else []
+        raise

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := -m pip install --quiet --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile
+
+.PHONY: run test lint stress bench bench-scale bytecode
+
+run: .venv/.installed
+	$(BIN)/ara run S1-KERNEL-MIRROR-C01
+
+test: bytecode
+	$(PYTEST)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+stress: bytecode
+	ARA_STRESS=1 $(PYTEST) tests/runner/test_stress.py tests/workflows/test_state_machine.py
+
+bench: bytecode bench/.peers/.installed
+	$(BIN)/python -m bench.peers
+
+bench-scale: bytecode
+	$(BIN)/python -m bench.scale
+
+# As an installed wheel has it, even where Python is told to write none.
+bytecode: .venv/.installed-dev
+	$(BIN)/python -m compileall -q ara_cli
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(INSTALL) --editable .
+	touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(BIN)/python $(INSTALL) --editable ".[dev]"
+	touch $@
+
+bench/.peers/.installed:
+	$(PYTHON) -m venv bench/.peers
+	bench/.peers/bin/python -m pip install --quiet dvc falsify
+	touch $@

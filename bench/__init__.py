@@ -1,0 +1,1 @@
+"""`make bench` and `make bench-scale`: whole processes, timed side by side."""

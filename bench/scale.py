@@ -1,0 +1,102 @@
+"""Each command on a project, and on one ten times its size."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from ara_cli.ledger import write as ledger
+from ara_cli.workflows.project import Project
+from bench import projects
+from bench.projects import write
+from bench.timing import Command, header, medians, row, run
+
+COLD = "rm -rf .ara; ara status"
+
+
+def claims(folder: Path, count: int) -> list[str]:
+    projects.ara_specs(folder, count)
+    reports = [f"ara report --format {kind} -o ../report.{kind}" for kind in ("html", "md", "json")]
+    looks = ["ara gate", COLD, "ara status", "ara show c1", "ara run c1", "ara run --stale", "ara register"]
+    return ["ara run --all", *looks, *reports, "ara export ../artifact", "ara downgrade c2"]
+
+
+def runs(folder: Path, count: int) -> list[str]:
+    """Copies of one real run: making each through the CLI would take most of the benchmark's time."""
+    run("ara run c0", projects.ara_specs(folder, 1))
+    survey = Project(str(folder))
+    evidence = survey.evidence(survey.find("c0"))
+    (attempt,) = evidence.runs[0].attempts
+    header_fields = {"format", "id", "claim", "at", "follows", "kind"}
+    for seed in range(1, count):
+        fields = {key: value for key, value in attempt.run if key not in header_fields} | {"seeds": [seed]}
+        made = ledger.start_run(str(folder), "c0", evidence, id=ledger.new_id(), **fields)
+        files = shutil.copytree(folder / attempt.folder, folder / "files")
+        made.add_seed(attempt.record.model_dump() | {"seed": seed}, str(files))
+        made.end({})
+    return ["ara gate", COLD, "ara status", "ara show c0", "ara diff c0", "ara logs c0", "ara run c0"]
+
+
+def result_megabytes(folder: Path, count: int) -> list[str]:
+    rows = [{"step": step, "loss": 1 / (step + 3), "split": "train"} for step in range(count * 15_000)]
+    write(folder / "result.json", json.dumps({"accuracy": 0.95, "rows": rows}))
+    checks = [{"metric": "accuracy", "min": 0.9}, {"metric": "max(rows[*].loss)", "max": 1}]
+    write(folder / "claims/c0.yaml", {"id": "c0", "statement": "It holds.", "checks": checks})
+    return [
+        "ara adopt c0 result.json",
+        "ara gate",
+        COLD,
+        "ara status",
+        "ara show c0",
+        "ara new n --from result.json",
+    ]
+
+
+def input_megabytes(folder: Path, count: int) -> list[str]:
+    projects.ara_specs(folder, 1, inputs=["big.bin"], seeds="1-5")
+    with open(folder / "big.bin", "wb") as file:
+        file.writelines([os.urandom(1_000_000)] * count)
+    return ["ara run c0", "ara gate", COLD, "ara status", "ara show c0"]
+
+
+def imported_files(folder: Path, count: int) -> list[str]:
+    projects.ara_specs(folder, 1, seeds="1-5")
+    body = "".join(f"def step{n}(x):\n    return [y * {n} for y in x if y]\n" for n in range(50))
+    for number in range(count):
+        write(folder / f"lib/m{number}.py", f"import json, os\nfrom lib import m{number // 2}\n{body}")
+    script = folder / "scripts/c0.py"
+    write(script, "".join(f"import lib.m{number}\n" for number in range(count)) + script.read_text())
+    return ["ara run c0", "ara gate", COLD, "ara status", "ara show c0"]
+
+
+SHAPES: dict[Callable[[Path, int], list[str]], int] = {
+    claims: 1000,
+    runs: 100,
+    result_megabytes: 5,
+    input_megabytes: 200,
+    imported_files: 50,
+}
+
+if __name__ == "__main__":
+    header("Project", "Command", "Small", "Ten times the size", "Growth", "Memory")
+    for make, size in SHAPES.items():
+        if make.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as scratch:
+                small, large = Path(scratch, "small/lab"), Path(scratch, "large/lab")
+                make(small, size)
+                for line in make(large, 10 * size):
+                    costs = medians({"small": Command(line, small), "large": Command(line, large)}, 1, False)
+                    (before, _), (after, memory) = costs.values()
+                    name = "`status`, no cache" if line == COLD else f"`{line[4:].partition(' -o')[0]}`"
+                    shape = f"{size:,} → {10 * size:,} {make.__name__.replace('_', ' ')}"
+                    row(
+                        shape,
+                        name,
+                        f"{before:.2f} s",
+                        f"{after:.2f} s",
+                        f"{after / before:.1f}x",
+                        f"{memory:.0f} MB",
+                    )
