@@ -24,6 +24,9 @@ def report(
         str | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
     ] = None,
     tags: Tags = None,
+    title: Annotated[
+        str, typer.Option(metavar="NAME", help="Of the project; the default is its folder's.")
+    ] = "",
     as_json: Json = False,
 ) -> None:
     """Write every claim in full, as Markdown, JSON or one self-contained web page."""
@@ -32,7 +35,7 @@ def report(
 
     ending = (output or "").rpartition(".")[2].lower()
     chosen = "json" if as_json else form or _FORMAT_OF_ENDING.get(ending, "md")
-    document, problems = report(HERE, ids or [], tags or [], chosen)
+    document, problems = report(HERE, ids or [], tags or [], chosen, title)
     if output:
         write_document(output, document)
         console.note(f"wrote {output}")
@@ -60,7 +63,11 @@ def sync(
         console.emit_json({"files": synced})
     else:
         verb = "differs from the evidence" if check else "updated"
-        lines = [f"{each['file']}:{line}  {verb}" for each in synced for line in each["outdated"]]
+        lines = [
+            f"{each['file']}:{each['outdated'][0]}  {verb} ({plural(len(each['outdated']), 'marker')})"
+            for each in synced
+            if each["outdated"]
+        ]
         count = sum(each["markers"] for each in synced)
         if check and behind:
             lines.append(f"next:  ara sync {shlex.join(behind)}")

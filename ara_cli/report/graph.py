@@ -12,7 +12,7 @@ from ara_cli.report.console import cells
 from ara_cli.report.standing import standing
 
 NODE_HEIGHT = 44
-_ROW, _GAP, _LETTER, _PADDING = 54, 52, 7.4, 26
+_ROW, _GAP, _LETTER, _PADDING = 54, 42, 7.3, 26
 
 
 class Node(NamedTuple):

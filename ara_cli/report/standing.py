@@ -1,6 +1,7 @@
 """How a claim stands, in the words that every document uses."""
 
 from ara_cli.judge import wording
+from ara_cli.judge.gate import meets
 from ara_cli.judge.view import CheckView, Detail, Gated, Summary
 
 
@@ -10,7 +11,8 @@ def qualifier(claim: Summary) -> str:
         return f"computed: {claim['verdict']}"
     if claim["expect"] == "pilot_pass" or claim["expect"] == claim["verdict"] == "open":
         return ""
-    return "as expected" if claim["expect"] == claim["verdict"] else f"expected {claim['expect']}"
+    met = meets(claim["verdict"], claim["expect"], claim["seeds"]["invalid"])
+    return "as expected" if met else f"expected {claim['expect']}"
 
 
 def standing(claim: Summary) -> str:
@@ -51,7 +53,7 @@ def facts(claim: Detail) -> list[tuple[str, str]]:
         *claim["flag_reasons"].items(),
         *(("Remark", remark) for remark in claim["remarks"]),
         ("Wrong if", claim["falsified_if"]),
-        ("Not proved", "; ".join(claim["not_proved"])),
+        *(("Not proved", limit) for limit in claim["not_proved"]),
         *(("Note", note) for note in claim["notes"]),
     ]
     return [(label, words) for label, words in rows if words]

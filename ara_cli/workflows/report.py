@@ -14,12 +14,14 @@ def _trace(root: str, seed: SeedView) -> bytes:
     return read_file(root, seed["folder"] or "", "trace.jsonl")
 
 
-def report(start: str, names: Sequence[str], tags: Sequence[str], form: str) -> tuple[str, list[Problem]]:
+def report(
+    start: str, names: Sequence[str], tags: Sequence[str], form: str, title: str
+) -> tuple[str, list[Problem]]:
     """The document, and the specs that it had to leave out."""
     project = open_project(start)
     claims = project.details(project.select(names, tags))
     problems = [] if names else project.problems
-    title = os.path.basename(project.root)
+    title = title or os.path.basename(project.root)
     if form == "json":
         return json.dumps({"claims": claims, "errors": problems}, allow_nan=False) + "\n", problems
     if form == "html":

@@ -15,11 +15,11 @@ def test_json_is_what_show_gives(lab):
 
 
 def test_markdown(lab):
-    text = lab.ara("report", env={"LANG": "C", "LC_ALL": "C"}, encoding="utf-8").stdout
+    text = lab.ara("report", "--title", "A <lab>", env={"LANG": "C", "LC_ALL": "C"}, encoding="utf-8").stdout
     cells, kinds = rendered(text)
     assert {"pilot_pass, undermined", "Not proved: larger models", "镜像卷积成立", AS_SHOWN} <= set(cells)
     assert kinds <= {"text", "strong_open", "strong_close"}
-    assert "\x1b" not in text
+    assert cells[0] == "Claims of A <lab>" and "\x1b" not in text
 
 
 @pytest.mark.parametrize("form", ["md", "json", "html"])
