@@ -41,8 +41,11 @@ def runs(folder: Path, count: int) -> list[str]:
 
 
 def result_megabytes(folder: Path, count: int) -> list[str]:
-    rows = [{"step": step, "loss": 1 / (step + 3), "split": "train"} for step in range(count * 15_000)]
-    write(folder / "result.json", json.dumps({"accuracy": 0.95, "rows": rows}))
+    with open(write(folder / "result.json", ""), "w") as file:  # a child's peak memory starts from ours
+        file.write('{"accuracy": 0.95, "rows": [{"loss": 1}')
+        for step in range(count * 15_000):
+            file.write(", " + json.dumps({"step": step, "loss": 1 / (step + 3), "split": "train"}))
+        file.write("]}")
     checks = [{"metric": "accuracy", "min": 0.9}, {"metric": "max(rows[*].loss)", "max": 1}]
     write(folder / "claims/c0.yaml", {"id": "c0", "statement": "It holds.", "checks": checks})
     return [

@@ -5,7 +5,6 @@ from collections import defaultdict
 from itertools import islice
 from typing import Any
 
-from ara_cli.judge.checks import read
 from ara_cli.judge.evidence import Run
 from ara_cli.judge.metrics import paths, shown
 from ara_cli.judge.stats import centre
@@ -18,11 +17,11 @@ METRICS_COMPARED = 2000
 def _metrics(claim: Claim, run: Run) -> dict[str, Any]:
     values: defaultdict[str, list[Any]] = defaultdict(list)
     checked = {check.measure: check for check in claim.checks}
-    for result in (attempt.result for attempt in run.attempts if attempt.result is not None):
+    for attempt in (attempt for attempt in run.attempts if attempt.result is not None):
         for measure, check in checked.items():
-            reading = read(check, result)
+            reading = attempt.read(check)
             values[measure].append("invalid" if reading.problem else reading.value)
-        for path, value in islice(paths(result), METRICS_COMPARED):
+        for path, value in islice(paths(attempt.result), METRICS_COMPARED):
             if path not in checked:
                 values[path].append(value if is_number(value) and abs(value) < math.inf else shown(value))
     return {

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ara_cli.judge.checks import read
 from ara_cli.judge.evidence import Attempt, Damage, Evidence, Marks, Run, Today, agree
 from ara_cli.judge.tally import Rule, rules_of, tally
 
@@ -74,8 +73,7 @@ def _did_not_pass(attempts: Sequence[Attempt], rules: Sequence[Rule]) -> set[tup
         if attempt.result is not None:
             own = tally(rules_of(attempt.run.criteria.checks, []), [attempt]).seeds[attempt.seed].own
             fails_today = any(
-                rule.check.over == "each" and read(rule.check, attempt.result).state == "fail"
-                for rule in rules
+                rule.check.over == "each" and attempt.read(rule.check).state == "fail" for rule in rules
             )
             (missed if own.verdict != "pass" or fails_today else passed).add(key)
     return missed | ({(attempt.digest, attempt.seed) for attempt in attempts} - passed)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ara_cli.judge.checks import Reading, read
+from ara_cli.spec.claim import Check
 from ara_cli.spec.records import Decision, Fingerprint, RunEnd, RunStart, SeedRecord
 
 # Hashes that say which code and data a result is about: "code", "module:PATH" and "data:PLACE:PATH".
@@ -17,6 +19,14 @@ class Attempt:
     folder: str  # from the project root
     result: Any  # None if it left none
     cause: str  # why it left none
+    _readings: dict[tuple[object, ...], Reading] = field(default_factory=dict)
+
+    def read(self, check: Check) -> Reading:
+        """Remembered, as several rules ask the same of one result, and a result can be large."""
+        key = (check.metric, check.minus, check.min, check.max, repr(check.equals), check.tolerance)
+        if key not in self._readings:
+            self._readings[key] = read(check, self.result)
+        return self._readings[key]
 
     @property
     def digest(self) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ara_cli.judge.checks import covers, read
+from ara_cli.judge.checks import covers
 from ara_cli.judge.counting import declared_for
 from ara_cli.judge.evidence import Attempt, Evidence
 from ara_cli.judge.tally import Rule, rules_of, tally
@@ -52,7 +52,7 @@ def _successor(old: Check, recorded: Criteria, today: Criteria) -> Check | None:
 def _failed(rule: Rule, recorded: Criteria, until: str, today: Criteria, group: list[Attempt]) -> Rule | None:
     """The rule to hold, if results of this one fingerprint failed it."""
     results = [attempt for attempt in group if attempt.result is not None and attempt.run.at <= until]
-    states = [read(rule.check, attempt.result).state for attempt in results]
+    states = [attempt.read(rule.check).state for attempt in results]
     # A result cannot be blamed for lacking a metric that nobody asked of it.
     asked = [rule.check in attempt.run.criteria.checks for attempt in results]
     if set(states) <= {"no_match"}:
@@ -61,7 +61,7 @@ def _failed(rule: Rule, recorded: Criteria, until: str, today: Criteria, group: 
             return rule if any(asked) else None
         mended = rule.check.model_copy(update={"metric": successor.metric, "minus": successor.minus})
         rule = Rule(mended, rule.seeds)
-        states = [read(mended, attempt.result).state for attempt in results]
+        states = [attempt.read(mended).state for attempt in results]
         if _kept(rule, today) or set(states) <= {"no_match"}:
             return None
     if rule.check.over == "mean":

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
-from ara_cli.judge.checks import Pool, Reading, pool, read
+from ara_cli.judge.checks import Pool, Reading, pool
 from ara_cli.judge.evidence import Attempt
 from ara_cli.spec.claim import Check
 from ara_cli.spec.words import Role, Status, Verdict
@@ -76,7 +76,7 @@ def worst(findings: Iterable[Finding]) -> Finding:
 
 
 def _judge_attempt(rules: Sequence[Rule], attempt: Attempt) -> Seed:
-    readings = [read(rule.check, attempt.result) for rule in rules]
+    readings = [attempt.read(rule.check) for rule in rules]
     findings = []
     for index, (rule, reading) in enumerate(zip(rules, readings, strict=True)):
         if reading.problem:

@@ -1,10 +1,12 @@
 """Reads the imports of Python source, without running it."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+_DEFINITION = re.compile(rb"\n(def |class |@)")
 _DYNAMIC = ("import_module", "__import__")
 
 
@@ -16,14 +18,23 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
             yield from _statements(child)
 
 
-def imported_names(source: bytes) -> list[str]:
-    """Dotted names, with leading dots if relative. `from a import b` gives a.b, which may be a module."""
-    if b"import" not in source:
-        return []
+def _parse(source: bytes) -> ast.AST | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
+            return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # running it will say so
+        return None
+
+
+def imported_names(source: bytes) -> list[str]:
+    """Dotted names, with leading dots if relative. `from a import b` gives a.b, which may be a module."""
+    last = source.rfind(b"import")
+    if last < 0:
+        return []
+    # Most of a file lies past its last import. A cut that lands inside a string fails to parse.
+    rest = _DEFINITION.search(source, last)
+    tree = (_parse(source[: rest.start()]) if rest else None) or _parse(source)
+    if tree is None:
         return []
     names = []
     for node in _statements(tree):

@@ -1,5 +1,6 @@
 """Splits a probe's command into words and fills in its params."""
 
+import functools
 import json
 import re
 import shlex
@@ -39,8 +40,9 @@ def template(text: str, params: Mapping[str, Any]) -> Template:
     return parts
 
 
-def _split(command: str) -> list[str]:
-    return shlex.split(command.replace("\\\n", " "))
+@functools.cache
+def _split(command: str) -> tuple[str, ...]:
+    return tuple(shlex.split(command.replace("\\\n", " ")))
 
 
 def words(command: str, params: Mapping[str, Any]) -> list[Template]:

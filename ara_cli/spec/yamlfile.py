@@ -23,6 +23,10 @@ Place = tuple[str | int, ...]
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]{0,100})")
 _FLOAT = re.compile(r"[-+]?(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+# To YAML, `command: {python} train.py` is a broken mapping. Its writer can only have meant text.
+_STARTS_WITH_PLACEHOLDER = re.compile(
+    rb"(?m)^( +(?:command|result): +)(\{\w+\}[^#\r\n]*[^#\s])(?= +#[^'\"\n]*$| *\r?$)"
+)
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -135,6 +139,10 @@ def parse(text: bytes | str, file: str) -> tuple[Any, dict[Place, int]]:
     return document, builder.lines
 
 
+def _as_quoted(line: re.Match[bytes]) -> bytes:
+    return line[1] + b"'" + line[2].replace(b"'", b"''") + b"'"
+
+
 def read(path: str | Path, file: str) -> tuple[Any, dict[Place, int]]:
     """`file` is the name that errors show."""
     try:
@@ -144,4 +152,4 @@ def read(path: str | Path, file: str) -> tuple[Any, dict[Place, int]]:
         raise AraError(f"cannot be read: {error.strerror}", file=file) from None
     if len(text) > MAX_BYTES:
         raise AraError("larger than the limit of 1 MB for a spec", file=file)
-    return parse(text, file)
+    return parse(_STARTS_WITH_PLACEHOLDER.sub(_as_quoted, text), file)

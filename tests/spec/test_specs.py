@@ -27,6 +27,7 @@ AS_SAVED = {
     .replace("expect", "Expect")
     .encode(),
     "document marks": f"---\n{CLEAN}---\n".encode(),
+    "unquoted placeholder": CLEAN.replace('"{python} probe.py"', "{python} 'probe.py'  # note").encode(),
     "seed range": CLEAN.replace("[1, 2]", "1-2").encode(),
     "quoted number": CLEAN.replace("9e-1", '"0.9"').encode(),
     "empty fields": (CLEAN + "tags:\ndepends_on: ~\n").encode(),
@@ -66,7 +67,7 @@ BROKEN = {
     "shell operator": (HEAD + "probe:\n  command: a | b\n", 4, "sh -c"),
     "variable first": (HEAD + "probe:\n  command: A=1 b\n", 4, "probe.env"),
     "placeholder": (HEAD + "probe:\n  command: a {sed}\n", 4, "did you mean seed"),
-    "unquoted brace": (HEAD + "probe:\n  command: {python} a.py\n", 4, "quote a value"),
+    "unquoted colon": (HEAD + "falsified_if: this: that\n", 3, "quote a value"),
     "seed or count": (HEAD + "probe: {command: x, seeds: 5}\n", 3, "or 1-5"),
     "zero rate": (HEAD + "min_pass_rate: 0\n", 3, "greater than 0"),
     "unknown dependency": (HEAD + "depends_on: [GOOOD]\n", 3, "did you mean GOOD"),
