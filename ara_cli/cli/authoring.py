@@ -53,7 +53,7 @@ def register(
     as_json: Json = False,
 ) -> None:
     """Validate specs, and record their criteria and the time."""
-    from ara_cli.workflows.start import register
+    from ara_cli.workflows.register import register
 
     claims = register(HERE, targets or [], console.note)
     if as_json:

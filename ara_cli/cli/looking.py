@@ -55,7 +55,7 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Compare the metrics, params, sources and environment of two runs."""
-    from ara_cli.report.claim import comparison_lines
+    from ara_cli.report.comparison import comparison_lines
     from ara_cli.workflows.diff import diff
 
     comparison = diff(HERE, claim, runs or [])

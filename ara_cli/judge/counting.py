@@ -43,7 +43,7 @@ def counted_attempts(runs: Sequence[Run]) -> list[Attempt]:
     for run in runs:
         for attempt in run.attempts:
             if run.start.purpose != "adopt":
-                if attempt.record.state in ("finished", "no_result"):
+                if attempt.was_attempted:
                     attempts.append(attempt)
             elif attempt.record.identity not in adopted:
                 adopted.add(attempt.record.identity)

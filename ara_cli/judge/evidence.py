@@ -5,7 +5,7 @@ from typing import Any
 
 from ara_cli.judge.checks import Reading, read
 from ara_cli.spec.claim import Check
-from ara_cli.spec.records import Decision, Fingerprint, RunEnd, RunStart, SeedRecord
+from ara_cli.spec.records import Criteria, Decision, Fingerprint, RunEnd, RunStart, SeedRecord
 
 # Hashes that say which code and data a result is about: "code", "module:PATH" and "data:PLACE:PATH".
 Marks = dict[str, str]
@@ -32,6 +32,11 @@ class Attempt:
     def digest(self) -> str:
         """Empty for an adopted result."""
         return self.run.fingerprint.digest if self.run.fingerprint else ""
+
+    @property
+    def was_attempted(self) -> bool:
+        """A seed that was cancelled or interrupted changes nothing."""
+        return self.record.state in ("finished", "no_result")
 
     @property
     def data_place(self) -> str:
@@ -66,6 +71,12 @@ class Evidence:
     damage: list[Damage] = field(default_factory=list)
     heads: dict[str, str] = field(default_factory=dict)  # counted records that no other follows
     latest: str = ""
+
+    def criteria_recorded(self) -> list[tuple[str, Criteria]]:
+        """With their times, oldest first."""
+        found = [(run.start.at, run.start.criteria) for run in self.runs if run.start.purpose != "explore"]
+        found += [(decision.at, decision.criteria) for decision in self.decisions if decision.criteria]
+        return sorted(found, key=lambda pair: pair[0])
 
     def decided(self, *kinds: str) -> list[Decision]:
         return [decision for decision in self.decisions if decision.kind in kinds]

@@ -27,7 +27,7 @@ def decision_event(decision: Decision) -> Event:
 def _outcomes(run: Run) -> str:
     """Under the criteria of its day."""
     start = run.start
-    ran = [attempt for attempt in run.attempts if attempt.record.state in ("finished", "no_result")]
+    ran = [attempt for attempt in run.attempts if attempt.was_attempted]
     seeds = tally(rules_of(start.criteria.checks, start.seeds), ran).seeds
     states: dict[int, str] = dict.fromkeys(start.seeds, "unfinished")
     states.update(run.end.unfinished if run.end else {})
@@ -53,7 +53,7 @@ def history(judgement: Judgement) -> list[Event]:
         elif start.fingerprint is None:
             standing = "not counted"
         else:
-            ran = any(attempt.record.state in ("finished", "no_result") for attempt in run.attempts)
+            ran = any(attempt.was_attempted for attempt in run.attempts)
             same_code = today is not None and today.digest == start.fingerprint.digest
             standing = "not counted" if same_code and not ran else "earlier code"
         where = f" on {start.host}" if start.backend not in (None, "local") else ""

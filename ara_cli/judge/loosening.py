@@ -24,13 +24,9 @@ class InForce:
 def _recorded(evidence: Evidence, today: Criteria) -> list[tuple[Criteria, str]]:
     """Each other set of criteria since the last amendment, with when it was last recorded."""
     since = max((decision.at for decision in evidence.decided("amend")), default="")
-    starts = [run.start for run in evidence.runs if run.start.purpose != "explore"]
     found: dict[str, tuple[Criteria, str]] = {}
-    for at, criteria in sorted(
-        [(start.at, start.criteria) for start in starts] + [(d.at, d.criteria) for d in evidence.decisions],
-        key=lambda pair: pair[0],
-    ):
-        if criteria and at >= since and criteria != today:
+    for at, criteria in evidence.criteria_recorded():
+        if at >= since and criteria != today:
             found[criteria.model_dump_json()] = (criteria, at)
     return list(found.values())
 

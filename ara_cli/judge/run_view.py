@@ -23,7 +23,7 @@ def _metrics(result: Any) -> dict[str, str]:
 
 
 def run_view(run: Run, judgement: Judgement, spec: Spec) -> RunView:
-    ran = [attempt for attempt in run.attempts if attempt.record.state in ("finished", "no_result")]
+    ran = [attempt for attempt in run.attempts if attempt.was_attempted]
     exploratory = run.start.purpose == "explore"
     rules = judgement.criteria.rules
     table = tally(rules_of((rule.check for rule in rules), run.start.seeds), ran)

@@ -4,51 +4,21 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from rich import box
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from ara_cli.judge import wording
-from ara_cli.judge.view import CheckView, Comparison, Detail, Event, Provenance
+from ara_cli.judge.view import CheckView, Detail, Event, Provenance
+from ara_cli.report.boxes import WIDEST, labelled, new_table, rendered, text
 from ara_cli.report.console import STYLES, in_colour, one_line, plain, width
 from ara_cli.report.table import step_lines
 from ara_cli.spec.words import Role
 
-WIDEST = 110
 LISTED = 8
 _NAME_ON_ONE_LINE = 28
 _BOUND_WIDTH = 14
 _MARKS = {"pass": "✓", "fail": "✗", "invalid": "!", "undecided": "?", "open": "·"}
-
-
-def rendered(*parts: RenderableType) -> list[str]:
-    colour = in_colour(sys.stdout)
-    console = Console(
-        emoji=False,
-        highlight=False,
-        markup=False,
-        width=min(width(), WIDEST),
-        force_terminal=colour,
-        color_system="standard" if colour else None,
-    )
-    with console.capture() as capture:
-        for part in parts:
-            console.print(part)
-    return capture.get().split("\n")[:-1]
-
-
-def text(words: object, style: str = "") -> Text:
-    return Text(plain(str(words)), style)
-
-
-def _table(*headers: str) -> Table:
-    table = Table(
-        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1), header_style="dim"
-    )
-    for header in headers:
-        table.add_column(header, overflow="fold")
-    return table
 
 
 def _check_cells(check: CheckView) -> dict[str, Text]:
@@ -72,7 +42,7 @@ def checks_table(checks: Sequence[CheckView]) -> Table:
     """Grouped by role, which leaves 80 columns enough room for the numbers."""
     rows = [(check["role"], _check_cells(check)) for check in checks]
     used = [header for header in rows[0][1] if any(row[header] for _, row in rows)]
-    table = _table(*used)
+    table = new_table(*used)
     table.columns[0].no_wrap = max(row["check"].cell_len for _, row in rows) <= _NAME_ON_ONE_LINE
     table.columns[used.index("bound")].max_width = _BOUND_WIDTH if width() < WIDEST else None
     for role in get_args(Role):
@@ -81,25 +51,6 @@ def checks_table(checks: Sequence[CheckView]) -> Table:
             for row in group:
                 table.add_row(*(row[header] for header in used))
     return table
-
-
-def _bullets(lines: str) -> Table:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column()
-    grid.add_column(overflow="fold")
-    for line in lines.split("\n"):
-        grid.add_row("-", text(line.removeprefix("- ")))
-    return grid
-
-
-def labelled(rows: Sequence[tuple[str, str]]) -> Table:
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="bold", no_wrap=True)
-    grid.add_column(overflow="fold")
-    for label, words in rows:
-        if words:
-            grid.add_row(label, _bullets(words) if words.startswith("- ") else text(words))
-    return grid
 
 
 def _sentence(words: str) -> str:
@@ -200,19 +151,3 @@ def claim_in_full(claim: Detail, full: bool = True) -> Iterator[str]:
     if claim["next"] and not claim["in_progress"]:
         yield from rendered("", text("Next", "bold"))
         yield from step_lines(claim["next"], in_colour(sys.stdout))
-
-
-def comparison_lines(comparison: Comparison) -> Iterator[str]:
-    table = _table(plain(comparison["claim"]), *comparison["runs"], "change")
-    for section in ("metrics", "params", "sources", "environment"):
-        changes = comparison[section]
-        table.add_row(text(section, "bold"), text("" if changes else "no difference", "dim"))
-        for change in changes[:50]:
-            old, new = change["old"], change["new"]
-            both = section == "metrics" and all(type(value) in (int, float) for value in (old, new))
-            delta = f"{new - old:+.3g}" if both and new != old else ""
-            cells = [wording.number(value, 6) if value is not None else "-" for value in (old, new)]
-            table.add_row(text("  " + change["name"]), *map(text, cells), text(delta))
-        if len(changes) > 50:
-            table.add_row(text(f"  and {len(changes) - 50} more (--json has them all)", "dim"))
-    yield from rendered(table)

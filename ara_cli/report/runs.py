@@ -86,7 +86,8 @@ def _seed_lines(run: RunView, wanted: tuple[str, ...] | None = None) -> Iterator
 
 
 def _exploration(run: RunView, claim: Detail) -> Iterator[str]:
-    from ara_cli.report.claim import checks_table, rendered
+    from ara_cli.report.boxes import rendered
+    from ara_cli.report.claim import checks_table
 
     yield console.plain(f"{run['claim']}  exploratory run {run['run']}: recorded, not counted")
     if any(check["values"] for check in run["checks"]):

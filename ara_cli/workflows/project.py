@@ -19,7 +19,7 @@ from ara_cli.watch import Watch
 if TYPE_CHECKING:
     from ara_cli.judge.evidence import Evidence
     from ara_cli.judge.judgement import Judgement
-    from ara_cli.runner.fingerprint import Scanner
+    from ara_cli.runner.search import Scanner
     from ara_cli.spec.load import Spec
 
 CLAIMS = "claims"
@@ -159,7 +159,7 @@ class Project:
 
     @cached_property
     def scanner(self) -> "Scanner":
-        from ara_cli.runner.fingerprint import Scanner
+        from ara_cli.runner.search import Scanner
 
         return Scanner(self.root, self.watch, Hasher(dict(self._hashes.entries)))
 

@@ -1,7 +1,6 @@
-"""Starting a project, and adding claims to it: `init`, `new` and `register`."""
+"""Starting a project, and adding specs to it, the bundled ones included."""
 
 import os
-import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +9,11 @@ import ara_cli
 from ara_cli.errors import AraError
 from ara_cli.judge import relations
 from ara_cli.judge.wording import listing
-from ara_cli.ledger import git, layout, write
+from ara_cli.ledger import layout
 from ara_cli.spec.load import load_spec
-from ara_cli.spec.records import Criteria
 from ara_cli.workflows.project import (
     CLAIMS,
-    SPEC_ENDINGS,
     Project,
-    as_error,
     find_root,
     open_project,
     spec_files,
@@ -98,45 +94,3 @@ def project_with(start: str, names: Sequence[str], note: Note) -> Project:
         _add_bundled(ensure_project(start, note), bundled, unknown, note)
         project = None
     return project or open_project(start)
-
-
-def _copy_in(start: str, path: str, note: Note) -> str:
-    """Returns the id of the claim in this file."""
-    claim = load_spec(path, path).claim
-    root = ensure_project(start, note)
-    project, content = Project(root), Path(path).read_bytes()
-    if not os.path.realpath(path).startswith(f"{root}/{CLAIMS}/"):
-        taken = [project.find(name)["file"] for name in claim.names if project.knows(name)]
-        if not taken:
-            note(f"copied {path} to {add_spec(root, f'{claim.id}.yaml', content)}")
-        elif Path(root, taken[0]).read_bytes() != content:
-            raise AraError(
-                f"'{claim.id}' is in {taken[0]} already", "edit that file, or change the id", file=path
-            )
-    return claim.id
-
-
-def register(start: str, targets: Sequence[str], note: Note) -> list[dict[str, object]]:
-    names = [_copy_in(start, each, note) if each.lower().endswith(SPEC_ENDINGS) else each for each in targets]
-    project = open_project(start)
-    if project.problems and not names:
-        first, *others = map(as_error, project.problems)
-        first.hints += [f"also {other}" for other in others[:20]]
-        raise first
-    author = git.author(project.root)
-    registered: list[dict[str, object]] = []
-    for head in project.select(names):
-        criteria, evidence = Criteria.of(project.spec(head).claim), project.evidence(head)
-        recorded = [(d.at, d.criteria) for d in evidence.decisions if d.criteria]
-        recorded += [
-            (run.start.at, run.start.criteria) for run in evidence.runs if run.start.purpose != "explore"
-        ]
-        at, latest = max(recorded, key=lambda pair: pair[0], default=("", None))
-        if latest != criteria:
-            at = write.add_decision(
-                project.root, head["id"], evidence, kind="register", by=author, criteria=criteria
-            ).at
-        registered.append({"id": head["id"], "file": head["file"], "at": at, "recorded": latest != criteria})
-    if len(registered) == 1 and project.spec(project.select(names)[0]).claim.probe:
-        note(f"next: commit, then  ara run {shlex.quote(str(registered[0]['id']))}")
-    return registered

@@ -3,7 +3,8 @@
 import functools
 
 from ara_cli.judge.evidence import Evidence, Marks, Today
-from ara_cli.runner.fingerprint import Scanner, find_code
+from ara_cli.runner.fingerprint import find_code
+from ara_cli.runner.search import Scanner
 from ara_cli.spec.claim import Claim
 
 

@@ -47,14 +47,16 @@ CASES = {
     ),
     "echo, frozen gate": Case(CANON, {"freeze_gate": True, "epochs": 40}, "misdirected", GATES),
     "echo, rare mirror": Case(CANON, RARE_MIRROR, "misdirected", "route_argmax_ok baseline_ood_exact"),
+    "echo, baseline barely trained": Case(CANON, {"epochs": 1}, "inconclusive", "baseline_loss_drop"),
     "echo, no shift": Case(CANON, {"held_out": 0, "epochs": 3}, "inconclusive", "ood_pairs_trained"),
     "cross-entropy, rare mirror and frozen gate": Case(
         CE_ONLY, {**RARE_MIRROR, "freeze_gate": True}, "misdirected",
-        f"state_mse route_confidence route_argmax_ok {GATES}",
+        f"state_mse route_confidence route_argmax_ok {GATES} baseline_ood_exact",
     ),
     "entry gate, sharp routes": Case(ENTRY, {"state_weight": 2, "epochs": 30}, "misdirected", "state_mse"),
     "entry gate, rare mirror and frozen gate": Case(
-        ENTRY, {**RARE_MIRROR, "freeze_gate": True}, "misdirected", f"route_argmax_ok {GATES}"
+        ENTRY, {**RARE_MIRROR, "freeze_gate": True}, "misdirected",
+        f"route_argmax_ok {GATES} baseline_ood_exact",
     ),
     "trigger, no state loss, marker alone tells": Case(
         TRIGGER, {"state_weight": 0, "context_matters": False, "epochs": 15}, "misdirected",
