@@ -34,11 +34,14 @@ def report(
     from ara_cli.workflows.report import report
 
     ending = (output or "").rpartition(".")[2].lower()
-    chosen = "json" if as_json else form or _FORMAT_OF_ENDING.get(ending, "md")
+    unless_told = _FORMAT_OF_ENDING.get(ending, "json" if as_json else "md")
+    chosen = "json" if as_json and not output else form or unless_told
     document, problems = report(HERE, ids or [], tags or [], chosen, title)
     if output:
         write_document(output, document)
         console.note(f"wrote {output}")
+        if as_json:
+            console.emit_json({"file": output, "format": chosen})
     elif chosen == "json":
         console.emit_json(json.loads(document))
     else:

@@ -12,12 +12,14 @@ from ara_cli.judge.wording import listing, plural
 
 # Markdown ends a cell at every pipe and drops the cells that are then too many, but writers put pipes in
 # code and in formulas. A row is read in the first of these ways that gives as many cells as its header has.
+_TEXT = r"\\.|\([^()\s]*\)"  # an escape, or P(a|b)
 _BORDERS = [
-    re.compile(rf"\\.|{CODE_SPAN}|(?P<border>\|)"),
-    re.compile(rf"\\.|{CODE_SPAN}|\$[^$]+\$|(?P<border>\|)"),
-    re.compile(rf"\\.|{CODE_SPAN}|(?P<border>^\||\|$|(?<=\s)\|(?=\s))"),
-    re.compile(r"\\.|(?P<border>\|)"),
+    re.compile(rf"{_TEXT}|{CODE_SPAN}|(?P<border>\|)"),
+    re.compile(rf"{_TEXT}|{CODE_SPAN}|\$[^$]+\$|(?P<border>\|)"),
+    re.compile(rf"{_TEXT}|{CODE_SPAN}|(?P<border>^\||\|$|(?<=\s)\|(?=\s))"),
+    re.compile(rf"{_TEXT}|(?P<border>\|)"),
 ]
+_RULE = re.compile(r"[\s:|-]*-\s*:?\s*\|[\s:|-]*")
 
 
 class _Table(NamedTuple):
@@ -44,7 +46,7 @@ def _tables(tokens: Sequence[Token], lines: Sequence[str], registry: Registry) -
     for index, token in enumerate(tokens):
         if token.type == "heading_open":
             heading = bare(tokens[index + 1].content)
-        if token.type not in ("table_open", "paragraph_open", "html_block") or not token.map:
+        if token.type not in ("table_open", "paragraph_open", "html_block", "code_block") or not token.map:
             continue
         rows = [(number + 1, lines[number].lstrip("> \t").rstrip()) for number in range(*token.map)]
         if token.type == "table_open":
@@ -52,6 +54,11 @@ def _tables(tokens: Sequence[Token], lines: Sequence[str], registry: Registry) -
             yield last
         elif token.type == "html_block" and "<table" in token.content.lower():
             registry.remark(rows[0][0], "not imported: an HTML table", "write it as a Markdown table")
+        elif any(_RULE.fullmatch(row) for _, row in rows):
+            message = f"not imported: {plural(len(rows), 'line')} that Markdown does not read as a table"
+            registry.remark(
+                rows[0][0], message, "do not indent it, and give |---| as many cells as the header"
+            )
         elif strays := [(number, row) for number, row in rows if row.startswith("|")]:
             # A blank line ends a table, but not for the person who went on adding rows.
             continues = token.type == "paragraph_open" and len(strays) == len(rows)

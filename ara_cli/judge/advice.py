@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from ara_cli.judge.evidence import Attempt
 from ara_cli.judge.gate import meets
 from ara_cli.judge.judgement import Judgement
 from ara_cli.judge.metrics import nearest_paths
@@ -14,12 +15,20 @@ from ara_cli.spec.words import PASSING
 REASON = '--reason "WHY"'
 
 
+def _for_no_result(attempt: Attempt) -> Iterator[Step]:
+    written = [name for name in attempt.record.files if name.endswith((".json", ".jsonl"))]
+    code = attempt.record.exit_code or 0
+    if code > 0 and attempt.cause.startswith("crash") and written:
+        yield Step(command="", why=f"if it exits {code} with a whole result, write `exit_codes: [0, {code}]`")
+
+
 def _for_invalid_result(judgement: Judgement, spec: Spec, name: str) -> Iterator[Step]:
     seed = next(iter(deciding_seeds(judgement).values()), None)
     if seed is None or seed.attempt is None or seed.own.verdict != "invalid":
         return
     if seed.own.rule is None:
         yield Step(command=f"ara logs {name} --seed {seed.attempt.seed}", why="see what went wrong")
+        yield from _for_no_result(seed.attempt)
         return
     check, reading = judgement.table.rules[seed.own.rule].check, seed.readings[seed.own.rule]
     if reading.state == "no_match" and check in spec.claim.checks:
@@ -31,6 +40,7 @@ def _for_invalid_result(judgement: Judgement, spec: Spec, name: str) -> Iterator
         yield Step(
             command="ara status", why="after editing, re-judges the stored results; no rerun is needed"
         )
+        yield Step(command="", why="or, if the probe does not report it yet, add it there and run again")
     else:
         yield Step(
             command=f"ara amend {name} --set-aside {seed.attempt.run.id} {REASON}",
@@ -82,7 +92,7 @@ def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:
     elif verdict == "pilot_pass" and judgement.basis.kind == "current" and claim.expect in PASSING:
         if not any(check.role == "control" for check in claim.checks):
             yield Step(command="", why="`verified` needs a check with `role: control`, then `ara replicate`")
-        elif not judgement.replication.obstacle:
+        elif not judgement.replication.obstacle or judgement.replication.too_few:
             yield Step(command=f"ara replicate {name}", why="to earn `verified` on seeds that nobody chose")
     elif not as_expected and not judgement.table.count("invalid"):
         where = f"{spec.file}:{spec.line('expect')}" if "expect" in claim.model_fields_set else spec.file

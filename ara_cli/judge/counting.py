@@ -1,11 +1,13 @@
 """What counts: which attempts a claim's status rests on."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from ara_cli.judge.evidence import Attempt, Damage, Evidence, Marks, Run, Today, agree
-from ara_cli.judge.tally import Rule, rules_of, tally
+from ara_cli.judge.tally import Rule, Tally, rules_of, tally
+from ara_cli.spec.records import RunStart
 
 
 @dataclass(frozen=True)
@@ -64,19 +66,39 @@ def declared_for(attempts: Sequence[Attempt], seeds: Sequence[int]) -> list[int]
     return list(range(1, len(seeds) + 1) if adopted else seeds)
 
 
+def run_tally(start: RunStart, attempts: Sequence[Attempt]) -> Tally:
+    """Under the criteria of that run's day. Seeds that were drawn or explored are pooled by themselves."""
+    seeds = start.criteria.seeds if start.purpose == "run" else start.seeds
+    return tally(rules_of(start.criteria.checks, seeds), attempts)
+
+
 def _did_not_pass(attempts: Sequence[Attempt], rules: Sequence[Rule]) -> set[tuple[str, int]]:
     """Each (fingerprint, seed) that left no result, or missed the criteria of its day or of today."""
+    groups: defaultdict[tuple[str, str], list[Attempt]] = defaultdict(list)
+    for attempt in attempts:
+        start = attempt.run
+        groups[
+            attempt.digest, start.criteria.model_dump_json() if start.purpose == "run" else start.id
+        ].append(attempt)
     passed: set[tuple[str, int]] = set()
     missed: set[tuple[str, int]] = set()
+    for (digest, _), group in groups.items():
+        table = run_tally(group[0].run, group)
+        pooled = all(pool.lower is not None for pool in table.pools.values())  # half a pool says nothing
+        for number, seed in table.seeds.items():
+            if seed.readings:
+                verdict = (seed.finding if pooled else seed.own).verdict
+                (passed if verdict == "pass" else missed).add((digest, number))
+    each = [rule.check for rule in rules if rule.check.over == "each"]
     for attempt in attempts:
         key = (attempt.digest, attempt.seed)
-        if attempt.result is not None:
-            own = tally(rules_of(attempt.run.criteria.checks, []), [attempt]).seeds[attempt.seed].own
-            fails_today = any(
-                rule.check.over == "each" and attempt.read(rule.check).state == "fail" for rule in rules
-            )
-            (missed if own.verdict != "pass" or fails_today else passed).add(key)
-    return missed | ({(attempt.digest, attempt.seed) for attempt in attempts} - passed)
+        if (
+            key not in passed
+            if attempt.result is None
+            else any(attempt.read(c).state == "fail" for c in each)
+        ):
+            missed.add(key)
+    return missed
 
 
 def _basis(
@@ -93,7 +115,8 @@ def _basis(
 def _decisive(attempts: Sequence[Attempt], rules: Sequence[Rule], declared: Sequence[int]) -> bool:
     seeds = tally(rules, attempts, declared).seeds
     complete = bool(attempts) and all(seeds[number].readings for number in declared)
-    return complete or any(seed.readings and seed.own.verdict != "pass" for seed in seeds.values())
+    # A value outside a pooled bound decides no verdict alone, but older evidence must not hide it.
+    return complete or any(reading.state != "pass" for seed in seeds.values() for reading in seed.readings)
 
 
 def current_basis(
@@ -108,8 +131,8 @@ def current_basis(
 
 
 def _versions(attempts: Sequence[Attempt]) -> Iterator[list[Attempt]]:
-    """The attempts of each earlier fingerprint, and the adopted ones, latest first."""
-    left = list(attempts)
+    """The attempts of each earlier fingerprint, latest first; then adopted ones, which displace no run."""
+    left = sorted(attempts, key=lambda attempt: bool(attempt.digest))
     while left:
         marks: Marks = {}
         for attempt in reversed(left):

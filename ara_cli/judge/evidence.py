@@ -1,5 +1,6 @@
 """What the judge is given: a claim's records, read and verified, and the code as it is today."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,8 +8,13 @@ from ara_cli.judge.checks import Reading, read
 from ara_cli.spec.claim import Check
 from ara_cli.spec.records import Criteria, Decision, Fingerprint, RunEnd, RunStart, SeedRecord
 
-# Hashes that say which code and data a result is about: "code", "module:PATH" and "data:PLACE:PATH".
+# Hashes that say which code and data a result is about:
+# "code", "module:PATH", "data" and "data:PLACE:PATH".
 Marks = dict[str, str]
+
+
+def data_list(paths: Iterable[str]) -> str:
+    return "\n".join(sorted(set(paths)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,8 @@ class Attempt:
         marks = {"code": self.digest}
         marks.update((f"module:{path}", value) for path, value in self.record.loaded.items())
         marks.update((f"data:{self.data_place}:{path}", value) for path, value in self.record.data.items())
+        if self.record.state == "finished":  # a result says nothing of data that was not hashed for it
+            marks["data"] = data_list(self.record.data)
         return marks
 
 

@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from ara_cli.judge.counting import set_aside_ids
+from ara_cli.judge.counting import run_tally, set_aside_ids
 from ara_cli.judge.evidence import Attempt, Run
 from ara_cli.judge.judgement import Judgement
-from ara_cli.judge.tally import rules_of, tally
 from ara_cli.judge.view import Event, Provenance
 from ara_cli.judge.wording import plural
 from ara_cli.spec.command import as_text
@@ -28,12 +27,12 @@ def _outcomes(run: Run) -> str:
     """Under the criteria of its day."""
     start = run.start
     ran = [attempt for attempt in run.attempts if attempt.was_attempted]
-    seeds = tally(rules_of(start.criteria.checks, start.seeds), ran).seeds
+    seeds = run_tally(start, ran).seeds
     states: dict[int, str] = dict.fromkeys(start.seeds, "unfinished")
     states.update(run.end.unfinished if run.end else {})
     states.update((attempt.seed, attempt.record.state) for attempt in run.attempts)
     if start.criteria.checks:
-        states.update((number, seed.own.verdict) for number, seed in seeds.items())
+        states.update((number, seed.finding.verdict) for number, seed in seeds.items())
     return ", ".join(f"{n} {state.replace('_', ' ')}" for state, n in Counter(states.values()).items())
 
 

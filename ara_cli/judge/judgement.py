@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ara_cli.judge import counting
 from ara_cli.judge.counting import Basis
-from ara_cli.judge.evidence import Damage, Evidence, Marks, Today, agree
+from ara_cli.judge.evidence import Attempt, Damage, Evidence, Marks, Run, Today, agree
 from ara_cli.judge.loosening import InForce, in_force
 from ara_cli.judge.replication import Replication, replication
 from ara_cli.judge.tally import Tally, tally
@@ -43,7 +43,7 @@ class Judgement:
 
 def freeze_marks(today: Today, marks: Marks) -> Marks:
     """All that a frozen claim still answers to: everything but imported modules."""
-    data = {key: value for key, value in marks.items() if key.startswith("data:")}
+    data = {key: value for key, value in marks.items() if key.startswith("data")}
     return {"core": today.fingerprint.core if today.fingerprint else "", **data}
 
 
@@ -52,11 +52,18 @@ def _frozen(evidence: Evidence, basis: Basis, now: Marks) -> bool:
     return any(freeze.target == digest and agree(freeze.marks, now) for freeze in evidence.decided("freeze"))
 
 
-def _post_hoc(evidence: Evidence, replicated_at: str) -> bool:
+def _post_hoc(
+    evidence: Evidence, runs: list[Run], attempts: list[Attempt], criteria: InForce, claim: Claim
+) -> bool:
+    """A later replication clears it for good, whatever happens to the code after that."""
     first_run = min((run.start.at for run in evidence.runs if run.start.purpose != "explore"), default="~")
-    return any(
-        decision.at > replicated_at and (decision.kind == "set_aside" or decision.at > first_run)
-        for decision in evidence.decided("amend", "set_aside")
+    owned = [
+        d.at for d in evidence.decided("amend", "set_aside") if d.kind == "set_aside" or d.at > first_run
+    ]
+    drawn_for = {attempt.digest for attempt in attempts if owned and attempt.run.purpose == "replicate"}
+    versions = (Basis("stale", [a for a in attempts if a.digest == digest], []) for digest in drawn_for)
+    return bool(owned) and not any(
+        replication(runs, basis, criteria, claim.seeds).at > owned[-1] for basis in versions
     )
 
 
@@ -87,7 +94,7 @@ def judge(claim: Claim, evidence: Evidence, today: Today) -> Judgement:
         "loosened": loosened,
         "stale": stale and not frozen,
         "frozen": frozen,
-        "post_hoc": _post_hoc(evidence, replicated.at),
+        "post_hoc": _post_hoc(evidence, runs, attempts, criteria, claim),
         "adopted": basis.kind == "adopted",
     }
     lifted = {lift for decision in evidence.decided("reinstate") for lift in decision.lifts}

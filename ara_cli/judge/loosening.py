@@ -21,14 +21,15 @@ class InForce:
     min_pass_rate: float
 
 
-def _recorded(evidence: Evidence, today: Criteria) -> list[tuple[Criteria, str]]:
-    """Each other set of criteria since the last amendment, with when it was last recorded."""
-    since = max((decision.at for decision in evidence.decided("amend")), default="")
-    found: dict[str, tuple[Criteria, str]] = {}
-    for at, criteria in evidence.criteria_recorded():
-        if at >= since and criteria != today:
-            found[criteria.model_dump_json()] = (criteria, at)
-    return list(found.values())
+def _recorded(evidence: Evidence, today: Criteria) -> list[Criteria]:
+    """Each other set of criteria since the last amendment, or the last registration ahead of every run."""
+    first_run = evidence.runs[0].start.at if evidence.runs else "~"
+    fresh_starts = [
+        d.at for d in evidence.decided("amend", "register") if d.kind == "amend" or d.at < first_run
+    ]
+    since = max(fresh_starts, default="")
+    found = (criteria for at, criteria in evidence.criteria_recorded() if at >= since and criteria != today)
+    return list({criteria.model_dump_json(): criteria for criteria in found}.values())
 
 
 def _kept(rule: Rule, today: Criteria) -> bool:
@@ -37,17 +38,32 @@ def _kept(rule: Rule, today: Criteria) -> bool:
 
 
 def _successor(old: Check, recorded: Criteria, today: Criteria) -> Check | None:
-    """The check that took the place of `old`: the one of its name, or else of its position."""
-    new = [check for check in today.checks if check not in recorded.checks]
-    gone = [check for check in recorded.checks if check not in today.checks]
-    named = [check for check in new if check.title == old.title]
-    in_place = new[gone.index(old) :] if old in gone else []
-    return next(iter(named + in_place), None)
+    """The new check that is most like `old`."""
+    from difflib import SequenceMatcher
+
+    def likeness(new: Check) -> tuple[bool, bool, float]:
+        return (
+            new.title == old.title,
+            new.role == old.role,
+            SequenceMatcher(None, new.measure, old.measure).ratio(),
+        )
+
+    return max((check for check in today.checks if check not in recorded.checks), key=likeness, default=None)
 
 
-def _failed(rule: Rule, recorded: Criteria, until: str, today: Criteria, group: list[Attempt]) -> Rule | None:
+def _ran_under(recorded: Criteria, group: list[Attempt]) -> bool:
+    return any(attempt.run.criteria.seeds == recorded.seeds for attempt in group)
+
+
+def _missed_rate(recorded: Criteria, group: list[Attempt]) -> bool:
+    declared = declared_for(group, recorded.seeds) if _ran_under(recorded, group) else []
+    table = tally(rules_of(recorded.checks, recorded.seeds), group, declared)
+    return any(attempt.result is not None for attempt in group) and not table.reaches(recorded.min_pass_rate)
+
+
+def _failed(rule: Rule, recorded: Criteria, today: Criteria, group: list[Attempt]) -> Rule | None:
     """The rule to hold, if results of this one fingerprint failed it."""
-    results = [attempt for attempt in group if attempt.result is not None and attempt.run.at <= until]
+    results = [attempt for attempt in group if attempt.result is not None]
     states = [attempt.read(rule.check).state for attempt in results]
     # A result cannot be blamed for lacking a metric that nobody asked of it.
     asked = [rule.check in attempt.run.criteria.checks for attempt in results]
@@ -62,7 +78,8 @@ def _failed(rule: Rule, recorded: Criteria, until: str, today: Criteria, group: 
             return None
     if rule.check.over == "mean":
         pooled = tally([rule], group, declared_for(group, rule.seeds)).pools[0]
-        return rule if pooled.state != "pass" else None
+        answerable = pooled.lower is not None or _ran_under(recorded, group)
+        return rule if pooled.state != "pass" and answerable else None
     missed = any(
         state in ("fail", "unusable") or (state == "no_match" and was_asked)
         for state, was_asked in zip(states, asked, strict=True)
@@ -71,20 +88,18 @@ def _failed(rule: Rule, recorded: Criteria, until: str, today: Criteria, group: 
 
 
 def in_force(today: Criteria, evidence: Evidence, attempts: Sequence[Attempt]) -> InForce:
-    """Criteria bind the results that existed when they were recorded, and those made under them."""
     groups: defaultdict[str, list[Attempt]] = defaultdict(list)
     for attempt in attempts:
         groups[attempt.digest].append(attempt)
     held: list[Rule] = []
     reroled: list[Check] = []
     rate = today.min_pass_rate
-    for recorded, until in _recorded(evidence, today):
-        bound = [group for group in groups.values() if group[0].run.at <= until]
+    for recorded in _recorded(evidence, today):
         rules = rules_of(recorded.checks, recorded.seeds)
         for rule in rules:
             if _kept(rule, today):
                 continue
-            failed = next(filter(None, (_failed(rule, recorded, until, today, g) for g in bound)), None)
+            failed = next(filter(None, (_failed(rule, recorded, today, g) for g in groups.values())), None)
             if failed and not any(_kept(failed, _alone(other)) for other in held):
                 held.append(failed)
                 reroled += [
@@ -94,10 +109,7 @@ def in_force(today: Criteria, evidence: Evidence, attempts: Sequence[Attempt]) -
                     and check.role != failed.check.role
                     and check not in recorded.checks
                 ]
-        if recorded.min_pass_rate > rate and any(
-            not tally(rules, group, declared_for(group, recorded.seeds)).reaches(recorded.min_pass_rate)
-            for group in bound
-        ):
+        if recorded.min_pass_rate > rate and any(_missed_rate(recorded, g) for g in groups.values()):
             rate = recorded.min_pass_rate
     checks = [check for check in today.checks if check not in reroled]
     return InForce(rules_of(checks, today.seeds) + held, held, rate)

@@ -28,11 +28,12 @@ def seed_reason(table: Tally, seed: Seed) -> str:
     if check.over == "each":
         value = wording.against(reading.value, check.min, check.max)
         return f"{check.role} check '{check.title}' is {value}, not {wording.bound(check)}"
-    pool = table.pools[index]
-    if pool.lower is None:
+    pool = seed.pool
+    if pool is None or pool.lower is None:
         return f"pooled check '{check.title}' needs a valid result from each declared seed, and two or more"
     span = " to ".join(wording.against(edge, check.min, check.max) for edge in (pool.lower, pool.upper))
     outcome = "fails" if pool.state == "fail" else "is undecided"
+    outcome += "" if pool is table.pools[index] else " on the seeds beyond the declared ones"
     return (
         f"pooled {check.role} check '{check.title}' {outcome}: bounds {span}, wanted {wording.bound(check)}"
     )
@@ -114,8 +115,9 @@ def changes(judgement: Judgement) -> list[str]:
         for key, value in attempt.marks.items():
             if key != "code" and judgement.marks[key] != value:
                 kind, _, path = key.partition(":")
-                path = f"data {path.partition(':')[2]}" if kind == "data" else path
-                found.append(f"{path} {'changed' if judgement.marks[key] else 'removed'}")
+                path = f"data {path.partition(':')[2]}" if kind == "data" and path else path
+                removed = path and not judgement.marks[key]
+                found.append(f"{path or 'the list of data'} {'removed' if removed else 'changed'}")
     return list(dict.fromkeys(found))
 
 

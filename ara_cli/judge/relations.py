@@ -53,7 +53,9 @@ def resolve_dependencies(
             else:
                 near = did_you_mean(name, (other["id"] for other in heads)) if len(problems) < 10 else ""
                 problems.append(
-                    _problem(head, "depends_on", f"no usable claim '{name}'", near or "remove it")
+                    _problem(
+                        head, "depends_on", f"no usable claim '{name}'", near or "mend its spec, or this name"
+                    )
                 )
     for cycle in _cycles(graph):
         message = f"a cycle: {' -> '.join(cycle)}"
@@ -99,10 +101,17 @@ def reverse(graph: Mapping[str, list[str]]) -> dict[str, list[str]]:
     return dependents
 
 
+def _fall(claim: Summary | None) -> str:
+    """A claim that cannot be judged may be hiding a fall, so it counts as one."""
+    if claim is None:
+        return "its spec is in error"
+    return claim["status"] if claim["status"] in _FALLEN else "tampered" * ("tampered" in claim["flags"])
+
+
 def mark_undermined(claims: Mapping[str, Summary], graph: Mapping[str, list[str]]) -> None:
-    """Each claim names the nearest fallen claims that it rests on."""
+    """Each claim names the nearest fallen claims that it rests on. `claims` has all of those that it can."""
     fallen = {
-        name for name, claim in claims.items() if claim["verdict"] in _FALLEN or claim["status"] in _FALLEN
+        name: fall for name in (*claims, *reachable(graph, claims)) if (fall := _fall(claims.get(name)))
     }
     dependents = reverse(graph)
     through_standing = {name: others for name, others in dependents.items() if name not in fallen}
@@ -115,5 +124,5 @@ def mark_undermined(claims: Mapping[str, Summary], graph: Mapping[str, list[str]
         claim["depends_on"] = graph[name]
         if causes := claim["undermined_by"]:
             claim["flags"].append("undermined")
-            described = [f"{cause} ({claims[cause]['status']})" for cause in causes]
+            described = [f"{cause} ({fallen[cause]})" for cause in causes]
             claim["flag_reasons"]["undermined"] = f"it rests on {listing(described)}"

@@ -16,7 +16,9 @@ MIN_DRAWN = 3
 
 # A script that ignores its seed still reports the seed, and how long it took.
 _BOOKKEEPING = re.compile(
-    r"seed|time|elapsed|duration|wall|(^|[\W_])(pid|sec|secs|seconds|ms|date|started|finished)($|[\W_])", re.I
+    r"seed|time|elapsed|duration|wall|speed|throughput|latency|memory|per_s(ec)?(ond)?$"
+    r"|(^|[\W_])(pid|secs?|seconds?|ms|fps|mem|rss|date|started|finished)($|[\W_])",
+    re.I,
 )
 
 
@@ -26,6 +28,7 @@ class Replication:
     unfinished: list[int]
     at: str = ""  # when the latest draw that it rests on was made; empty if it has not replicated
     obstacle: str = ""
+    too_few: bool = False  # more draws can clear the obstacle
 
 
 def seeds_to_draw(declared: Sequence[int]) -> int:
@@ -92,6 +95,7 @@ def replication(runs: Sequence[Run], basis: Basis, criteria: InForce, declared: 
     pooled = any(rule.check.over == "mean" for rule in criteria.rules)
     together = [seed for seed in drawn if seed in attempted]
     obstacle = _obstacle(together, basis, criteria, seeds_to_draw(declared))
+    too_few = len(together) < seeds_to_draw(declared)
     for draw in finished if pooled else ():  # or else one could draw until the mean clears its bound
         obstacle = obstacle or _obstacle(draw.seeds, basis, criteria, 0)
-    return Replication(drawn, unfinished, "" if obstacle else finished[-1].at, obstacle)
+    return Replication(drawn, unfinished, "" if obstacle else finished[-1].at, obstacle, too_few)

@@ -38,6 +38,7 @@ class Seed:
     own: Finding  # before the pooled checks have their say
     attempt: Attempt | None  # the one that it takes; None if it never ran
     readings: list[Reading]  # of that attempt, one for each rule; empty if it left no result
+    pool: Pool | None = None  # behind its finding, if a pooled check made it
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,12 @@ def _judge_attempt(rules: Sequence[Rule], attempt: Attempt) -> Seed:
     return Seed(own, own, attempt, readings)
 
 
+def _pooled_finding(rules: Sequence[Rule], index: int, outcome: Pool) -> Finding:
+    if outcome.state == "pass":
+        return PASS
+    return Finding(_ON_FAILURE[rules[index].check.role] if outcome.state == "fail" else "inconclusive", index)
+
+
 def tally(rules: Sequence[Rule], attempts: Sequence[Attempt], declared: Iterable[int] = ()) -> Tally:
     results: defaultdict[int, list[Seed]] = defaultdict(list)
     last: dict[int, Attempt | None] = dict.fromkeys(declared)
@@ -105,16 +112,24 @@ def tally(rules: Sequence[Rule], attempts: Sequence[Attempt], declared: Iterable
         for index, rule in enumerate(rules)
         if rule.check.over == "mean"
     }
-    pooled = worst(
-        Finding(_ON_FAILURE[rules[index].check.role] if outcome.state == "fail" else "inconclusive", index)
-        for index, outcome in pools.items()
-        if outcome.state != "pass"
-    )
+    pooled = worst(_pooled_finding(rules, index, outcome) for index, outcome in pools.items())
+    # Other seeds cannot help a pooled check, but they fail if they fail it when pooled by themselves.
+    others: dict[int, tuple[Finding, Pool]] = {}
+    for index in pools if not adopted else ():
+        outside = [seed for seed in last.keys() - set(rules[index].seeds) if valid_values(seed, index)]
+        outcome = pool(rules[index].check, [valid_values(seed, index) for seed in outside])
+        if outcome.state == "fail":
+            others |= dict.fromkeys(outside, (_pooled_finding(rules, index, outcome), outcome))
     seeds = {}
     for number in sorted(last):
         if results[number]:
             taken = min(reversed(results[number]), key=lambda result: WORST_FIRST.index(result.own.verdict))
-            seeds[number] = Seed(worst([taken.own, pooled]), taken.own, taken.attempt, taken.readings)
+            by_itself, own_pool = others.get(number, (PASS, None))
+            finding = worst([taken.own, pooled, by_itself])
+            decided_by = (
+                own_pool if finding is by_itself else pools.get(-1 if finding.rule is None else finding.rule)
+            )
+            seeds[number] = Seed(finding, taken.own, taken.attempt, taken.readings, decided_by)
         else:
             seeds[number] = Seed(Finding("invalid"), Finding("invalid"), last[number], [])
     return Tally(rules, seeds, pools)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ara_cli.errors import AraError
 from ara_cli.ledger.layout import EVIDENCE
 
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=DMT")
+
 
 def _git(root: str, *arguments: str, stdin: bytes = b"") -> str | None:
     try:
@@ -50,7 +52,19 @@ def ever_had(root: str, record: str) -> bool:
     return bool(_git(root, "log", "--all", "-1", "--format=%H", "--", f"{EVIDENCE}/*/{record}*"))
 
 
-def displaced_since(root: str, base: str) -> dict[str, str]:
+def _homes(root: str, fork: str, specs: str) -> set[str]:
+    """The project's folder in the repository, and any from which its specs were moved since the fork."""
+    here = (_git(root, "rev-parse", "--show-prefix") or "").removesuffix("\n")
+    moves = _git(
+        root, "diff", "-M", "--diff-filter=R", "--name-status", "-z", fork, "--", f":(top)*{specs}/*"
+    )
+    pairs = re.findall(rf"R\d+\0([^\0]*/|){specs}/[^\0]+\0([^\0]+)", moves or "")
+    gone = [old for old, new in pairs if new.startswith(f"{here}{specs}/") and old != here]
+    # A project that only gave up some specs still answers for its own evidence.
+    return {here, *(old for old in set(gone) if not _git(root, "ls-files", f":(top,literal){old}{specs}"))}
+
+
+def displaced_since(root: str, base: str, specs: str) -> dict[str, str]:
     """Each evidence file removed or changed since the merge base, with the blob that it first was."""
     fork = None if base.startswith("-") else _git(root, "merge-base", base, "HEAD")
     if fork is None:
@@ -58,12 +72,12 @@ def displaced_since(root: str, base: str) -> dict[str, str]:
             f"--base: git finds no merge base of '{base}' and HEAD",
             "name a branch or commit that this clone has; in CI, fetch the whole history (fetch-depth: 0)",
         )
-    raw = ["--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--diff-filter=DMT"]
-    walk = ["--format=", "-m", "--full-history", "--reverse", "--topo-order", f"{fork.strip()}..HEAD"]
+    fork = fork.strip()
+    walk = ["--format=", "-m", "--full-history", "--reverse", "--topo-order", f"{fork}..HEAD"]
     listings = [
-        _git(root, "diff", *raw, fork.strip(), "--", EVIDENCE),
-        _git(root, "log", *raw, *walk, "--", EVIDENCE),
-        _git(root, "diff", *raw, "HEAD", "--", EVIDENCE),
+        _git(root, verb, *_RAW, f"--relative={home}", *span, "--", f":(top,literal){home}{EVIDENCE}")
+        for home in _homes(root, fork, specs)
+        for verb, *span in (["diff", fork], ["log", *walk], ["diff", "HEAD"])
     ]
     first: dict[str, str] = {}
     for listing in listings:

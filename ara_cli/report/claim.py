@@ -54,7 +54,10 @@ def checks_table(checks: Sequence[CheckView]) -> Table:
 
 
 def _sentence(words: str) -> str:
-    return one_line(words[:1].upper() + words[1:]).rstrip(".") + "." if words else ""
+    """A path or a name at its start keeps its case."""
+    words = one_line(words)
+    first = words[:1].upper() if words.partition(" ")[0].rstrip(":,").isalpha() else words[:1]
+    return first + words[1:] + "." * (words[-1:] not in ".?")
 
 
 def _some(lines: Sequence[str]) -> str:

@@ -7,6 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+# Stand-ins, inside a name, for what is known only when it runs.
+ANY_NUMBER, ANY_TEXT = "\0", "\1"
+
+_VARIABLE = re.compile(r"\$(\w+|\{[^}]*\})")
 _WRITES_NEXT = re.compile(r"\d?>>?|&>|tee|--(out|output|log|save)([-_]?(file|path|to|dir))?")
 _SHELL_TOKEN = re.compile(r"""\d?>>?|(?:"[^"\n]*"|'[^'\n]*'|[^\s;&|<>()`])+""")
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
@@ -38,10 +42,15 @@ def _spellings(word: str) -> Iterator[str]:
         yield value
         yield value.lstrip("@")  # argparse reads more arguments from @file
         yield re.sub(r"^(.*[)}]|\$\w+|)/", "", value, count=1)  # $HERE/train.py
+    for value in (word, word.partition("=")[2]):
+        if "$" in value[1:] and value[0] != "$":
+            yield _VARIABLE.sub(ANY_TEXT, value)  # configs/$NAME.yaml
 
 
 def read_words(words: list[str], names: Names, depth: int = 0) -> None:
+    program = ""  # the latest word that is no option
     for before, word in zip(["", *words], words, strict=False):
+        program = program if before.startswith("-") else before.rpartition("/")[2]
         if _WRITES_NEXT.fullmatch(before) or _WRITES_NEXT.fullmatch(word.partition("=")[0]):
             continue
         names.paths += _spellings(word)
@@ -49,7 +58,7 @@ def read_words(words: list[str], names: Names, depth: int = 0) -> None:
             names.modules += [word, f"{word}.__main__"]
         elif before in ("cd", "pushd") or word.startswith("PYTHONPATH="):
             names.folders += _spellings(word)
-        elif before.rpartition("/")[2] in _SHELLS:
+        elif program in _SHELLS:
             names.scripts += _spellings(word)
         elif word == "make":
             names.paths.append("Makefile")

@@ -4,6 +4,7 @@ import fnmatch
 import glob
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.machinery import PathFinder
@@ -11,7 +12,7 @@ from importlib.machinery import PathFinder
 import ara_cli
 from ara_cli.hashing import Hasher, chunks
 from ara_cli.runner.imports import imported_names
-from ara_cli.runner.named import Names, read_words, shell_words, texts_in
+from ara_cli.runner.named import ANY_NUMBER, ANY_TEXT, Names, read_words, shell_words, texts_in
 from ara_cli.runner.worker.sources import locate
 from ara_cli.spec import command
 from ara_cli.spec.claim import Probe
@@ -52,7 +53,12 @@ class Scanner:
 
 def _as_pattern(template: command.Template) -> str:
     """Seeds and devices are not part of a fingerprint, so `{seed}.yaml` stands for every such file."""
-    return "".join("\0" if index % 2 else part for index, part in enumerate(template))
+    slots = {"seed": ANY_NUMBER, "device": ANY_TEXT, "out": "/dev/null", "python": "python"}
+    return "".join(slots[part] if index % 2 else part for index, part in enumerate(template))
+
+
+def _as_glob(pattern: str) -> str:
+    return glob.escape(pattern).replace(ANY_NUMBER, "[0-9]*").replace(ANY_TEXT, "*")
 
 
 class Search:
@@ -67,7 +73,7 @@ class Search:
         self.missing: list[str] = []
         given = [self.inside(entry) for entry in probe.env.get("PYTHONPATH", "").split(":") if entry]
         self.roots = [root for root in given if root is not None] + ["", "src"]
-        result = glob.escape(_as_pattern(command.template(probe.result, probe.params))).replace("\0", "*")
+        result = _as_glob(_as_pattern(command.template(probe.result, probe.params)))
         not_sources = [*map(glob.escape, probe.data), *probe.outputs]
         self.excluded = [*_NEVER, *not_sources, *(f"{path}/*" for path in not_sources)]
         self.excluded += [] if "{out}" in probe.result else [result]
@@ -94,10 +100,10 @@ class Search:
             key = self.inside(posixpath.join(base, name)) if name and len(name) < 1000 else None
             if not key or any(fnmatch.fnmatchcase(key, pattern) for pattern in _INSTALLED):
                 continue
-            if "\0" in key or "*" in key:
-                pattern = glob.escape(key).replace("\0", "[0-9]*").replace("[*]", "*")
+            if ANY_NUMBER in key or ANY_TEXT in key or "*" in key:
+                pattern = _as_glob(key.replace("*", ANY_TEXT))
                 # A bare {seed} or * is no file name, and a folder is not a file that was named.
-                if any(character.isalpha() for character in key) and "**" not in key:
+                if any(character.isalpha() for character in key) and "**" not in pattern:
                     yield from (m for m in self.matches(pattern) if m.count("/") == key.count("/"))
             elif self.watch.kind(self.path(key)) == "file" and self.is_source(key):
                 yield key
@@ -113,7 +119,9 @@ class Search:
         for module in names.modules:
             self.add_entry_module(module, [*bases, *self.roots])
         for code in names.code:
-            self.scan_imports([("", imported_names(code.encode()))], self.roots)
+            self.scan_imports(
+                [("", imported_names(re.sub(f"[{ANY_NUMBER}{ANY_TEXT}]", "0", code).encode()))], self.roots
+            )
 
     def add(self, key: str, roots: list[str], is_script: bool = False) -> None:
         if key in self.named:
@@ -195,13 +203,13 @@ def search_sources(probe: Probe, scanner: Scanner) -> Search:
     names = Names()
     if probe.command:
         words = command.words(probe.command, probe.params)
-        read_words([_as_pattern(word) if "out" not in word[1::2] else "" for word in words], names)
+        read_words([_as_pattern(word) for word in words], names)
     else:
         search.add_function((probe.function or "").partition(":")[0])
     for name, value in (*probe.params.items(), *probe.env.items()):
         if f"{{{name}}}" not in (probe.command or ""):
             for text in texts_in(value):
-                read_words([f"--{name}", text], names)
+                read_words([f"--{name}", _as_pattern(command.template(text, {}))], names)
     search.follow(names)
     for pattern in probe.inputs:
         literal = search.watch.kind(search.path(pattern))

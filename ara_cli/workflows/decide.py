@@ -131,7 +131,9 @@ def amend(start: str, name: str, reason: str, set_aside: Sequence[str]) -> Decid
             if damaged or target not in already
         ],
     )
-    return _afterwards(project, [name], f"set aside {listing(list(targets))}: on file, but no longer counted")
+    return _afterwards(
+        project, [name], f"set aside {listing(list(targets))}: no longer counted, and nothing was deleted"
+    )
 
 
 def freeze(start: str, names: Sequence[str], stale: bool, reason: str) -> Decided:

@@ -25,7 +25,7 @@ def _removed(project: Project, base: str) -> Iterator[Problem]:
     from ara_cli.ledger import git
 
     by_record: dict[tuple[str, str], dict[str, str]] = {}
-    for path, blob in git.displaced_since(project.root, base).items():
+    for path, blob in git.displaced_since(project.root, base, CLAIMS).items():
         _, folder, name = [*path.split("/", 2), "", ""][:3]
         if layout.id_in(name):
             by_record.setdefault((folder, layout.id_in(name)), {})[name] = blob
@@ -41,14 +41,12 @@ def _removed(project: Project, base: str) -> Iterator[Problem]:
         ]
         if gone and not (head and record in written_off(project.evidence(head))):
             own_up = f'ara amend {shlex.quote(folder)} --set-aside {record} --reason "WHY"'
+            retire = "and keep its spec: `ara downgrade` retires a claim, and an alias renames one"
             yield Problem(
                 file=f"{layout.EVIDENCE}/{folder}",
                 line=0,
                 message=f"committed evidence was removed or rewritten since {base}: {listing(gone, 3)}",
-                hints=[
-                    "restore it from git, with its spec; `ara downgrade` retires a claim",
-                    f"or  {own_up}",
-                ],
+                hints=["restore it from git", f"or, if it is lost for good:  {own_up}" if head else retire],
             )
 
 

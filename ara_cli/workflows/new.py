@@ -7,7 +7,7 @@ from ara_cli.errors import AraError
 from ara_cli.judge.metrics import for_yaml, paths, shown
 from ara_cli.spec.claim import Claim
 from ara_cli.spec.load import validate
-from ara_cli.workflows.adopt import read_result
+from ara_cli.workflows.old_results import read_result
 from ara_cli.workflows.project import Project
 from ara_cli.workflows.start import Note, add_spec, ensure_project
 

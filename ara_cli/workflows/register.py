@@ -46,7 +46,8 @@ def register(start: str, targets: Sequence[str], note: Note) -> list[dict[str, o
     registered: list[dict[str, object]] = []
     for head in project.select(names):
         criteria, evidence = Criteria.of(project.spec(head).claim), project.evidence(head)
-        at, latest = (evidence.criteria_recorded() or [("", None)])[-1]
+        recorded = evidence.criteria_recorded()
+        at, latest = recorded[-1] if recorded else ("", None)
         if latest != criteria:
             at = write.add_decision(
                 project.root, head["id"], evidence, kind="register", by=author, criteria=criteria

@@ -2,7 +2,7 @@
 
 import functools
 
-from ara_cli.judge.evidence import Evidence, Marks, Today
+from ara_cli.judge.evidence import Evidence, Marks, Today, data_list
 from ara_cli.runner.fingerprint import find_code
 from ara_cli.runner.search import Scanner
 from ara_cli.spec.claim import Claim
@@ -19,7 +19,7 @@ def today(claim: Claim, evidence: Evidence, scanner: Scanner) -> Today:
     if claim.probe is None or not any(run.start.fingerprint for run in evidence.runs):
         return Today(None, {"code": "none"})
     code = find_code(claim.probe, scanner)
-    marks: Marks = {"code": code.fingerprint.digest}
+    marks: Marks = {"code": code.fingerprint.digest, "data": data_list(claim.probe.data)}
     attempts = [
         attempt for run in evidence.runs if run.start.purpose != "explore" for attempt in run.attempts
     ]

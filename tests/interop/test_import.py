@@ -155,3 +155,12 @@ def test_bad_input_starts_no_project(project, content, path, said):
     project.write("r.md", content)
     assert said in project.ara("import", path, code=2).text
     assert not (project.root / "claims").exists()
+
+
+def test_tables_that_markdown_does_not_read_are_reported(project):
+    rows = "| ID | Claim | Status |\n|---|---|---|\n| A-1 | P(a|b) is high |\n"
+    indented = "".join(f"    {line}\n" for line in rows.splitlines())
+    short_rule = "ID | Claim | Status\n---|---\nB-1 | text | ok\n"
+    project.write("CLAIMS.md", f"# One\n\n{rows}\n# Two\n\n{indented}\n# Three\n\n{short_rule}")
+    assert project.ara("import", "CLAIMS.md", code=None).text.count("does not read as a table") == 2
+    assert project.show("A-1")["statement"] == "P(a|b) is high"

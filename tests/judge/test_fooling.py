@@ -146,6 +146,73 @@ def test_adopting_good_files_over_a_failed_run(unlucky):
     files = [unlucky.write(f"{n}.json", {"acc": 0.99, "n": n}) for n in (1, 2)]
     assert "own runs take their place" in unlucky.ara("adopt", "C", *files, code=1).text
     assert unlucky.standing() == "mixed"
+    unlucky.edit("probe.py")
+    assert unlucky.standing() == "mixed stale"
+
+
+def test_adopting_a_folder_with_crashed_or_equally_failing_seeds(project):
+    project.claim(probe=False, min_pass_rate=0.6)
+    for seed, acc in enumerate([0.5, 0.5, 0.5, 0.95, 0.96]):
+        project.write(f"runs/{seed}/summary.json", {"acc": acc})
+    crashed = project.write("runs/9/train.log", "out of memory")
+    assert "no summary.json in runs/9" in project.ara("adopt", "C", "runs", code=2).text
+    crashed.unlink()
+    for _ in range(2):
+        assert project.json("adopt", "C", "runs", code=1)["claims"][0]["seeds"]["total"] == 5
+
+
+def test_moving_a_bound_half_way_through_the_seeds(project):
+    project.claim()
+    project.scores(0.85, s1=0.92)
+    project.ara("run", "C", "--seeds", "1")
+    project.claim(checks=[{**ACC, "min": 0.8}])
+    project.ara("run", "--stale", code=1)
+    assert project.standing() == "mixed loosened"
+
+
+def test_moving_a_registered_bound_after_a_peek(project):
+    probe = {"params": {"steps": 1}}
+    project.claim(probe=probe)
+    project.ara("register")
+    project.scores(0.85)
+    project.ara("run", "C", "--set", "steps=1")
+    project.claim(probe=probe, checks=[{**ACC, "min": 0.8}])
+    project.ara("register")
+    project.ara("run", "C", code=1)
+    assert project.standing() == "failed loosened"
+
+
+def test_ignoring_a_pooled_replication_that_fails(project):
+    project.claim(checks=[POOLED, CONTROL])
+    project.scores(0.1, s1=0.95, s2=0.951)
+    project.ara("run", "C")
+    assert "beyond the declared ones" in project.ara("replicate", "C", code=1).text
+    assert (project.standing(), project.show()["history"][-1]["text"]) == ("mixed", "3 failed")
+    project.edit("probe.py")
+    project.scores(0.95)
+    project.ara("run", "C")
+    assert project.show()["earlier_failures"] == 3
+
+
+def test_hiding_bad_pooled_seeds_behind_frozen_evidence(project):
+    project.claim(checks=[POOLED])
+    project.ara("run", "C")
+    project.edit("probe.py")
+    project.ara("freeze", "C", "--reason", "r")
+    project.scores(0.1)
+    project.ara("run", "C", "--seeds", "1")
+    assert project.standing() == "inconclusive"
+
+
+def test_breaking_the_claim_that_undermines_another(project):
+    project.claim("A")
+    project.claim("B", depends_on=["A"])
+    project.claim("C", depends_on=["B"])
+    project.ara("run", "--all")
+    project.evidence("A/*/seed-1/log.txt")[0].unlink()
+    assert project.standing() == "pilot_pass undermined"
+    project.edit("claims/A.yaml", "treshold: 1\n")
+    assert "its spec is in error" in project.ara("gate", "C", code=1).text
 
 
 def test_adopting_one_file_twice(project):
@@ -162,7 +229,7 @@ def test_replicating_with_a_script_that_ignores_its_seed(project):
         "probe.py",
         """import json, os, time
 seed = int(os.environ["ARA_SEED"])
-print(json.dumps({"acc": 0.95, "base": 0.1, "seed": seed, "elapsed_sec": time.time()}))""",
+print(json.dumps({"acc": 0.95, "base": 0.1, "seed": seed, "samples_per_second": time.time()}))""",
     )
     assert "seeds 1, 2 gave identical results" in project.ara("run", "C").text.lower()
     project.ara("replicate", "C", code=1)

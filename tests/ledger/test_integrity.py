@@ -112,6 +112,16 @@ def test_removing_a_whole_claim_or_resealing_a_record_is_caught_against_a_base(l
     assert "fetch-depth" in lab.ara("gate", "--base", "nowhere", code=2).text
 
 
+@pytest.mark.parametrize("with_evidence", [True, False])
+def test_moving_the_project_must_take_its_evidence_along(lab, with_evidence):
+    (lab.root / "exp").mkdir()
+    lab.git("mv", "claims", "probe.py", "scores.json", "exp")
+    lab.git(*(["mv", "evidence", "exp"] if with_evidence else ["rm", "-rq", "evidence"]))
+    lab.ara("-C", "exp", "run", "--all")
+    lab.commit()
+    lab.ara("-C", "exp", "gate", "--base", "HEAD~1", code=0 if with_evidence else 1)
+
+
 @pytest.mark.parametrize("move_folder", [False, True])
 def test_a_renamed_claim_keeps_its_history(lab, move_folder):
     (lab.root / "claims/C.yaml").unlink()

@@ -26,12 +26,34 @@ def test_mend_a_mistyped_bound_then_clear_it_by_replication(project):
     project.ara("gate", "--strict", code=1)
     project.follow_advice("replicate")
     assert project.standing() == "verified"
+    project.edit("probe.py")
+    project.ara("run", "--stale")
+    assert project.standing() == "pilot_pass"
+
+
+def test_mend_two_mistyped_metrics_while_reordering_them(project):
+    control = {"metric": "base", "max": 0.5, "role": "control"}
+    project.claim(checks=[{**ACC, "metric": "ac"}, {**control, "metric": "bsae"}])
+    project.ara("run", "C", code=3)
+    project.claim(checks=[control, ACC])
+    assert project.standing() == "pilot_pass"
+
+
+def test_lower_the_pass_rate_when_there_were_only_crashes(project):
+    project.claim()
+    project.scores("crash")
+    project.ara("run", "C", code=3)
+    project.edit("probe.py")
+    project.scores(0.95)
+    project.claim(min_pass_rate=0.5)
+    project.ara("run", "C")
 
 
 def test_change_a_bound_that_nothing_failed(project):
     project.claim(checks=[{**ACC, "min": 0.99}])
     project.ara("register")
     project.claim()
+    project.ara("register")
     project.ara("run", "C")
     for bound, standing in ((0.96, "failed"), (0.5, "pilot_pass")):
         project.claim(checks=[{**ACC, "name": "renamed", "min": bound}])

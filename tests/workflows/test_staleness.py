@@ -107,6 +107,9 @@ def test_a_module_seen_only_at_run_time_is_tracked_from_then_on(lab):
         {"command": "{python} -m lib.main"},
         {"command": "{python} -c 'import lib.main'"},
         {"command": "sh -c 'cd . && {python} -m lib'"},
+        {"command": "sh -c 'export A=1 && {python} -m lib.main --out {out}'"},
+        {"command": "{python} -c 'import lib.main; print({seed}, \"{out}\")'"},
+        {"command": "bash -eu wrapper {python}"},
         {"function": "lib.work:run"},
     ],
     ids=str,
@@ -114,11 +117,34 @@ def test_a_module_seen_only_at_run_time_is_tracked_from_then_on(lab):
 def test_modules_are_found_however_they_are_started(project, probe):
     project.write("lib/work.py", "from lib import helper\ndef run(): return {'acc': 1}\n")
     project.write("lib/helper.py", "")
+    project.write("wrapper", '"$1" -m lib.main')
     for name in ("main", "__main__"):
         project.write(f"lib/{name}.py", "from . import work\n" + PROBE)
     project.claim(probe=probe)
     project.ara("run", "C")
     assert '"lib/helper.py"' in project.evidence("C/*/run.json")[0].read_text()
+
+
+@pytest.mark.parametrize(
+    "name", ["cf/{device}.json", "cf/$ARA_DEVICE.json", "--config=cf/${ARA_DEVICE}.json"]
+)
+def test_a_name_that_is_completed_at_run_time_stands_for_every_such_file(project, name):
+    project.write("cf/cpu.json", "{}")
+    project.claim(probe={"command": f"sh -c '{{python}} probe.py {name}'"})
+    project.ara("run", "C")
+    project.edit("cf/cpu.json")
+    assert project.show()["changed"] == ["cf/cpu.json changed"]
+
+
+def test_data_that_is_declared_after_a_run_is_tracked_from_the_next(project):
+    project.write("d/x", "1")
+    project.claim()
+    project.ara("run", "C")
+    project.claim(probe={"data": ["d"]})
+    assert project.show()["changed"] == ["the list of data changed"]
+    project.ara("run", "--stale")
+    project.edit("d/x")
+    assert project.standing() == "pilot_pass stale"
 
 
 def test_a_function_from_an_installed_package_is_fingerprinted(project, tmp_path):

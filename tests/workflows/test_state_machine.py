@@ -30,8 +30,8 @@ def expected(events, code, bound):
         for kind in ("amend", "freeze", "down", "up")
     }
     amended = max(acts["amend"], default=Act(-1, "", 0))
-    recorded = [(r.time, r.bound) for r in results if r.time > amended.time] + [(amended.time, amended.value)]
-    missed = [b for t, b in recorded if any(r.time <= t and r.score and r.score < b for r in results)]
+    recorded = [r.bound for r in results if r.time > amended.time] + [amended.value]
+    missed = [b for b in recorded if any(r.score and r.score < b for r in results)]
     in_force = max([bound, *missed])
 
     def complete(version):
@@ -40,7 +40,7 @@ def expected(events, code, bound):
     def fails(version):
         return any(r.score and r.score < in_force for r in results if r.code == version)
 
-    latest_first = [code, *(r.code for r in sorted(results, key=lambda r: -r.time))]
+    latest_first = [code, *(r.code for r in sorted(results, key=lambda r: (r.code == "adopted", -r.time)))]
     standing = next((version for version in latest_first if complete(version) or fails(version)), None)
     flags = {"loosened"} if in_force > bound else set()
     if any(r.time < amended.time for r in results):
