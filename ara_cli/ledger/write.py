@@ -97,6 +97,7 @@ class OpenRun:
             raise AraError(
                 f"the record of run {self.id} of {self.claim} is damaged, or on another branch",
                 "its results are kept: restore the record or go back to that branch, then  ara collect",
+                f"to give it up instead, remove its folder from {layout.WORK}",
             ) from None
         return {
             "format": FORMAT,

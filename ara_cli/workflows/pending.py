@@ -111,7 +111,7 @@ class Pending:
                 causes[entry["run"]] = fit_for_a_record(entry["cause"], self.root, secrets_in(os.environ))
         ended = [run for run, seeds in wanted.items() if len(seeds) == len(skipped[run])]
         for run in ended:
-            if self.runs[run].is_recorded:  # if not, its client died before recording it, and nothing ran
+            if self.runs[run].is_recorded or not self.is_unstarted:  # else it was never recorded
                 self.runs[run].end(skipped[run], causes[run])
         if len(ended) == len(wanted):
             with contextlib.suppress(HostError):
@@ -170,6 +170,8 @@ def in_progress(root: str) -> dict[str, str]:
     counts: dict[str, dict[str, int]] = {}
     for batch, run, seeds in in_flight(root):
         where = "running" if batch.is_local else f"to collect from {batch.host_name}"
+        if not (run.is_recorded or batch.is_unstarted):
+            where = "of another branch to collect"
         counts.setdefault(run.claim, {}).setdefault(where, 0)
         counts[run.claim][where] += len(seeds)
     return {

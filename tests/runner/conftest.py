@@ -1,7 +1,17 @@
+import signal
+
 import pytest
 
 from tests import servers
 from tests.runner.lab import Lab
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _signals_reach_children():
+    """Under `pytest &` or nohup they are ignored. Children inherit that, but not a handler."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session")

@@ -181,3 +181,21 @@ def test_hosts_lists_each_host_with_its_mend(lab, sshd, slurm):
     assert "Connection refused" in found["off"]["problem"] and found["off"]["hints"]
     assert "no device cuda:63" in found["no-gpu"]["problem"]
     assert "box (ssh) ok" in lab.ara("hosts", "box").text
+
+
+@pytest.mark.parametrize("anywhere", ["lab", "over_ssh"], indirect=True)
+def test_a_run_waits_while_another_branch_is_checked_out(anywhere):
+    lab = anywhere
+    lab.script(HELD)
+    lab.commit()
+    lab.run("--detach")
+    lab.git("checkout", "-qb", "trial")
+    lab.git("add", "evidence/C")
+    lab.git("commit", "-qm", "started")
+    lab.git("checkout", "-q", "main")
+    lab.release()
+    assert "another branch" in lab.ara("collect", "--wait", code=2).text
+    assert "another branch" in lab.show()["in_progress"]
+    lab.git("checkout", "-q", "trial")
+    lab.ara("collect", "--wait")
+    assert (lab.standing(), lab.started()) == ("pilot_pass", [1, 2])
