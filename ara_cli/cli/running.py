@@ -24,13 +24,14 @@ Detach = Annotated[
 ]
 
 
-def _finish(report: RunReport, as_json: bool, if_empty: str) -> None:
-    from ara_cli.report.runs import report_lines
+def _finish(report: RunReport, as_json: bool, if_empty: str, cancelled: bool = False) -> None:
+    from ara_cli.report.runs import cancelled_lines, report_lines
 
     if as_json:
         console.emit_json(report)
     else:
-        console.emit(report_lines(report) if report["runs"] else [if_empty])
+        lines = cancelled_lines if cancelled else report_lines
+        console.emit(lines(report) if report["runs"] else [if_empty])
     raise typer.Exit(report["exit_code"])
 
 
@@ -120,7 +121,7 @@ def cancel(claim: Id, as_json: Json = False) -> None:
 
     with Watcher() as watcher:
         report = cancel(HERE, claim, watcher)
-    _finish({**report, "exit_code": 0}, as_json, "nothing to cancel")
+    _finish({**report, "exit_code": 0}, as_json, "nothing to cancel", cancelled=True)
 
 
 def logs(

@@ -56,9 +56,18 @@ def _for_files_that_appeared(judgement: Judgement) -> Iterator[Step]:
             yield Step(command="", why=f"if the probe itself writes {name}, list it under probe.outputs")
 
 
+def _same_place(judgement: Judgement) -> str:
+    """The options that repeat where the claim last ran."""
+    starts = [run.start for run in judgement.evidence.runs if run.start.purpose in ("run", "replicate")]
+    if not starts:
+        return ""
+    host = f" --host {shlex.quote(starts[-1].host)}" if starts[-1].backend != "local" else ""
+    return host + (f" --device {starts[-1].device}" if starts[-1].device != "cpu" else "")
+
+
 def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:
     claim, verdict, flags = judgement.claim, judgement.verdict, judgement.flags
-    name = shlex.quote(claim.id)
+    name, place = shlex.quote(claim.id), _same_place(judgement)
     if judgement.damage:
         yield Step(command="", why="restore the damaged files from git, or merge the branch that has them")
         for lost in dict.fromkeys(damage.id for damage in judgement.damage):
@@ -79,7 +88,7 @@ def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:
     as_expected = meets(verdict, claim.expect, judgement.table.count("invalid"))
     if "stale" in flags:
         yield from _for_files_that_appeared(judgement)
-        yield Step(command=f"ara run --stale {name}", why="to run today's code")
+        yield Step(command=f"ara run --stale {name}{place}", why="to run today's code")
         yield Step(
             command=f"ara freeze {name} {REASON}", why="to let the evidence stand for the code as it was"
         )
@@ -88,12 +97,16 @@ def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:
             yield Step(command=f"ara adopt {name} RESULT.json", why=f"or add a probe to {spec.file}")
         else:
             only_missing = "--stale " if judgement.current.attempts else ""
-            yield Step(command=f"ara run {only_missing}{name}", why="to run the seeds that have no result")
+            yield Step(
+                command=f"ara run {only_missing}{name}{place}", why="to run the seeds that have no result"
+            )
     elif verdict == "pilot_pass" and judgement.basis.kind == "current" and claim.expect in PASSING:
         if not any(check.role == "control" for check in claim.checks):
             yield Step(command="", why="`verified` needs a check with `role: control`, then `ara replicate`")
         elif not judgement.replication.obstacle or judgement.replication.too_few:
-            yield Step(command=f"ara replicate {name}", why="to earn `verified` on seeds that nobody chose")
+            yield Step(
+                command=f"ara replicate {name}{place}", why="to earn `verified` on seeds that nobody chose"
+            )
     elif not as_expected and not judgement.table.count("invalid"):
         where = f"{spec.file}:{spec.line('expect')}" if "expect" in claim.model_fields_set else spec.file
         yield Step(command="", why=f"to keep this result, write `expect: {verdict}` in {where}")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ara_cli.judge.metrics import for_yaml
 from ara_cli.judge.run_view import lacks_results
-from ara_cli.judge.view import Detail, RunReport, RunView
+from ara_cli.judge.view import Detail, RunReport, RunView, Step
 from ara_cli.judge.wording import plural, seed_list
 from ara_cli.report import console, table
 from ara_cli.spec.records import SeedRecord
@@ -127,5 +127,17 @@ def report_lines(report: RunReport) -> Iterator[str]:
         if not run["ended"]:
             left = plural(sum(seed["verdict"] == "unfinished" for seed in run["seeds"]), "seed")
             yield console.plain(f"{run['claim']}  run {run['run']}: {left} under way")
-    if len(ended) < len(report["runs"]):
-        yield "Follow with  ara logs ID -f   fetch with  ara collect [--wait]   stop with  ara cancel ID"
+    if under_way := {run["claim"] for run in report["runs"] if not run["ended"]}:
+        name = console.plain(shlex.quote(under_way.pop())) if len(under_way) == 1 else "ID"
+        steps = [
+            Step(command=f"ara logs {name} -f", why="to follow"),
+            Step(command="ara collect --wait", why="to fetch the results"),
+            Step(command=f"ara cancel {name}", why="to stop"),
+        ]
+        yield from table.step_lines(steps, console.in_colour(sys.stdout))
+
+
+def cancelled_lines(report: RunReport) -> Iterator[str]:
+    for run in report["runs"]:
+        yield from _seed_lines(run)
+    yield from ("", *table.claim_lines(report["claims"]))

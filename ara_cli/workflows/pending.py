@@ -189,7 +189,7 @@ def follow(
     shortest, longest = max((batch.backend.pauses for batch in batches), default=(0, 0))
     live = list(batches)
     for pause in pauses(shortest, longest):
-        began = time.monotonic()
+        began = time.process_time()
         steps = []
         for batch in list(live):
             try:
@@ -204,8 +204,9 @@ def follow(
         live = [batch for batch in live if not batch.is_over]
         left = sum(len(seeds) for batch in live for seeds in batch.wanted().values())
         waiting = next((step.waiting for step in steps if step.waiting), "")
+        cost = time.process_time() - began
         observer.update(total - left, total, sum(len(step.running) for step in steps), waiting)
         if not wait or not live:
             return
         # Looking must not take the processors from the seeds.
-        time.sleep(max(pause, min(longest, 2 * (time.monotonic() - began))))
+        time.sleep(max(pause, 4 * cost))

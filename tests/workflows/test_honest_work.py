@@ -176,3 +176,11 @@ def test_a_rerun_half_done_leaves_the_old_evidence_standing(project):
     assert project.standing() == "pilot_pass stale"
     assert [seed["seed"] for seed in project.json("run", "--stale")["runs"][0]["seeds"]] == [2]
     assert project.standing() == "pilot_pass"
+
+
+def test_point_at_the_file_that_the_script_really_writes(project):
+    project.write("probe.py", PROBE.replace("summary.json", "metrics.json"))
+    project.claim()
+    assert "set probe.result to {out}/metrics.json" in project.ara("run", "C", code=3).text
+    project.claim(probe={"result": "{out}/metrics.json"})
+    project.ara("run", "C")

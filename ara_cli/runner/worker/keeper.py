@@ -16,7 +16,7 @@ from ...hashing import Hasher, hash_bytes
 from . import facts, probe, processes, sources
 from .batch import Batch, Job, Plan, SeedFolder, pauses, read_json, tail, write_json
 from .facts import Device
-from .pack import is_plain, manifest, pack
+from .pack import entries, is_plain, manifest, pack
 from .redact import fit_for_a_record, secrets_in
 from .results import NoResult, result_in_file, result_in_output
 
@@ -95,7 +95,9 @@ def _result(job: Job, seed: SeedFolder, path: str, before: tuple[int, int, int] 
         return result_in_output(seed.stdout)
     name = path.replace(seed.out, "{out}")
     if not os.path.lexists(path):
-        raise NoResult(f"no result: it did not write {name}; set probe.result to the file that it writes")
+        written = [f"{{out}}/{file}" for file in entries(seed.out) if file.endswith((".json", ".jsonl"))]
+        mend = " or ".join(written[:3]) or "the file that it writes, or to stdout"
+        raise NoResult(f"no result: it did not write {name}; set probe.result to {mend}")
     linked_out = (
         path.startswith(seed.out)
         and os.path.realpath(path) != os.path.realpath(seed.folder) + path[len(seed.folder) :]
