@@ -97,16 +97,12 @@ def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:
             yield Step(command=f"ara adopt {name} RESULT.json", why=f"or add a probe to {spec.file}")
         else:
             only_missing = "--stale " if judgement.current.attempts else ""
-            yield Step(
-                command=f"ara run {only_missing}{name}{place}", why="to run the seeds that have no result"
-            )
+            yield Step(command=f"ara run {only_missing}{name}{place}", why="to run the missing seeds")
     elif verdict == "pilot_pass" and judgement.basis.kind == "current" and claim.expect in PASSING:
         if not any(check.role == "control" for check in claim.checks):
             yield Step(command="", why="`verified` needs a check with `role: control`, then `ara replicate`")
         elif not judgement.replication.obstacle or judgement.replication.too_few:
-            yield Step(
-                command=f"ara replicate {name}{place}", why="to earn `verified` on seeds that nobody chose"
-            )
+            yield Step(command=f"ara replicate {name}{place}", why="to try seeds that nobody chose")
     elif not as_expected and not judgement.table.count("invalid"):
         where = f"{spec.file}:{spec.line('expect')}" if "expect" in claim.model_fields_set else spec.file
         yield Step(command="", why=f"to keep this result, write `expect: {verdict}` in {where}")

@@ -209,4 +209,4 @@ def follow(
         if not wait or not live:
             return
         # Looking must not take the processors from the seeds.
-        time.sleep(max(pause, 4 * cost))
+        time.sleep(max(pause, 8 * cost))
