@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from ara_cli.runner.worker.facts import cpu_count
 from bench import projects
 from bench.projects import PEERS, write
 from bench.timing import Command, header, medians, row, run
@@ -102,7 +103,7 @@ def experiments(folder: Path) -> None:
         Command("ara run S1-ECHO-CANON-C01 --seeds 1-8", lab, afresh),
         3,
         loop=("a shell loop", Command(one_thread + "for s in $(seq 8); do python echo.py $s; done", lab)),
-        xargs=("`xargs -P`", Command(one_thread + "seq 8 | xargs -n1 -P$(nproc) python echo.py", lab)),
+        xargs=("`xargs -P`", Command(one_thread + f"seq 8 | xargs -n1 -P{cpu_count()} python echo.py", lab)),
     )
 
 

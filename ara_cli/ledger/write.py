@@ -1,5 +1,6 @@
 """Adds to evidence/. Each record and each seed's folder appears whole, and none is ever replaced."""
 
+import itertools
 import os
 import shutil
 from collections.abc import Mapping
@@ -16,6 +17,10 @@ from ara_cli.spec.records import FORMAT, Decision, Record, RunEnd, RunStart, See
 from ara_cli.spec.words import SeedState
 
 
+# From a random start, in odd steps: random suffixes would collide among the thousands of one `run --all`.
+_suffixes = itertools.count(int.from_bytes(os.urandom(3)), int.from_bytes(os.urandom(3)) | 1)
+
+
 def _now(after: str = "") -> str:
     """Later than `after`, even if that came from a clock that runs ahead of this one."""
     moment = datetime.now(UTC)
@@ -25,7 +30,7 @@ def _now(after: str = "") -> str:
 
 
 def new_id() -> str:
-    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{next(_suffixes) % 16**6:06x}"
 
 
 def _write(path: str, record: Record) -> None:

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from ara_cli.hashing import hash_bytes
+from ara_cli.ledger.write import new_id
 from tests.harness import Project, strict_json
 
 
@@ -159,6 +160,10 @@ def test_ignore_patterns_and_line_ending_settings_do_no_harm(project):
     clone = project.clone("-c", "core.autocrlf=true")
     assert b"\r\n" in (clone.root / "probe.py").read_bytes()
     clone.ara("gate", "--strict")
+
+
+def test_the_ids_of_a_large_batch_are_distinct():
+    assert len({new_id()[-6:] for _ in range(50_000)}) == 50_000
 
 
 def test_records_are_strict_json_with_their_provenance(lab):
