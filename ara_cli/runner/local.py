@@ -19,7 +19,7 @@ def _as_host_error() -> Iterator[None]:
 
 
 class Local:
-    pauses = (0.004, 0.5)
+    pauses = (0.002, 0.5)
 
     def __init__(self, folder: str) -> None:
         self.batch = Batch(folder)

@@ -26,6 +26,7 @@ from ara_cli.runner.worker.redact import fit_for_a_record, secrets_in
 from ara_cli.spec.config import Host
 from ara_cli.spec.records import SeedRecord
 
+_FEW = 10  # with so few seeds left, a look costs less than the wait that it saves
 _TICKET = "ticket.json"
 _LOCK = "client.lock"
 _UNSTARTED = "unstarted"  # while this is there, no host has been asked to run anything
@@ -209,4 +210,4 @@ def follow(
         if not wait or not live:
             return
         # Looking must not take the processors from the seeds.
-        time.sleep(max(pause, 8 * cost))
+        time.sleep(max(pause, 8 * cost if left > _FEW else 0))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 from typing import Any, NamedTuple
 
@@ -30,6 +29,8 @@ def cpu_count() -> int:
 
 def gpus() -> list[Device]:
     """Asked of the driver: asking torch would start CUDA, which cannot be forked."""
+    import subprocess  # a run on the CPU starts sooner without it
+
     query = ["nvidia-smi", "--query-gpu=index,uuid,name", "--format=csv,noheader"]
     try:
         listing = subprocess.run(query, capture_output=True, text=True, timeout=60, check=True).stdout
