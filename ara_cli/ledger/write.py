@@ -16,7 +16,6 @@ from ara_cli.ledger.seal import Broken, sealed, unsealed
 from ara_cli.spec.records import FORMAT, Decision, Record, RunEnd, RunStart, SeedRecord
 from ara_cli.spec.words import SeedState
 
-
 # From a random start, in odd steps: random suffixes would collide among the thousands of one `run --all`.
 _suffixes = itertools.count(int.from_bytes(os.urandom(3)), int.from_bytes(os.urandom(3)) | 1)
 
