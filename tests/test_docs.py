@@ -37,6 +37,10 @@ def test_examples_print_what_the_page_says(project, page):
     assert typed >= 4
 
 
+def slug(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 def test_every_link_leads_somewhere():
     for page in [REPO / "README.md", *(REPO / "docs").rglob("*.md")]:
         text = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text()))
@@ -44,4 +48,4 @@ def test_every_link_leads_somewhere():
             path = page.parent / target if target else page
             assert path.exists(), f"{page}: {target}"
             headings = re.findall(r"(?m)^#+ (.+)", path.read_text()) if anchor else []
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
+            assert not anchor or anchor in map(slug, headings), f"{page}: #{anchor}"
