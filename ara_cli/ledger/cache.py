@@ -19,8 +19,10 @@ FOLDER = ".ara"
 def installation(root: str) -> str:
     """Differs after ara, Python or a library is upgraded or edited, and on another machine."""
     package = os.path.dirname(ara_cli.__file__)
-    folders = [package, *(f"{package}/{name}" for name in ("spec", "judge", "ledger", "runner", "workflows"))]
-    paths = [f"{folder}/{name}" for folder in folders for name in os.listdir(folder) if name.endswith(".py")]
+    paths = []
+    for folder, folders, names in os.walk(package):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        paths += [f"{folder}/{name}" for name in names if name.endswith(".py")]
     paths += [entry for entry in sys.path if entry.endswith("-packages")]
     facts = [root, sys.version, os.uname().nodename, os.environ.get("PYTHONPATH", ""), *map(signature, paths)]
     return hash_bytes(os.fsencode("\n".join(facts)))
