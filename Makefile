@@ -18,7 +18,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 stress: bytecode
-	ARA_STRESS=1 $(PYTEST) tests/runner/test_stress.py tests/workflows/test_state_machine.py
+	ARA_STRESS=1 $(PYTEST) tests/runner/test_stress.py tests/commands/test_state_machine.py
 
 bench: bytecode bench/.peers/.installed
 	$(BIN)/python -m bench.peers

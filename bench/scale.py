@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ara_cli.ledger import write as ledger
-from ara_cli.workflows.project import Project
+from ara_cli.project.index import Project
 from bench import projects
 from bench.projects import write
 from bench.timing import Command, header, medians, row, run

@@ -1,6 +1,5 @@
 """Commands that start a project and write specs."""
 
-import shlex
 from typing import Annotated, Literal
 
 import typer
@@ -14,36 +13,11 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Start a project in this folder."""
-    from ara_cli.workflows.start import init
+    from ara_cli.project.start import init
 
     root = init(HERE, example, console.note if as_json else lambda text: console.emit([text]))
     if as_json:
         console.emit_json({"root": root})
-
-
-def new(
-    claim: Annotated[str, typer.Argument(metavar="ID", help="The new claim's id.")],
-    command: Annotated[
-        str | None, typer.Option(metavar="CMD", help="The command that runs one seed.")
-    ] = None,
-    source: Annotated[
-        str | None, typer.Option("--from", metavar="RESULT", help="List the metrics of this result file.")
-    ] = None,
-    statement: Annotated[str | None, typer.Option(metavar="TEXT", help="What you claim.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Write a commented spec."""
-    from ara_cli.report.runs import metric_lines
-    from ara_cli.workflows.new import new
-
-    made = new(HERE, claim, statement, command, source, console.note)
-    if as_json:
-        console.emit_json(made)
-        return
-    name = shlex.quote(made["id"])
-    then = f"ara adopt {name} {shlex.quote(source)}" if source and not command else f"ara run {name}"
-    lines = [f"wrote {made['file']}", *metric_lines(made["metrics"]), f"next: add its checks, then  {then}"]
-    console.emit(map(console.plain, lines))
 
 
 def register(
@@ -53,7 +27,7 @@ def register(
     as_json: Json = False,
 ) -> None:
     """Validate specs, and record their criteria and the time."""
-    from ara_cli.workflows.register import register
+    from ara_cli.commands.register import register
 
     claims = register(HERE, targets or [], console.note)
     if as_json:

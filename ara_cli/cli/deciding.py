@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ara_cli.cli.options import HERE, Id, Ids, Json
+from ara_cli.commands import decide
 from ara_cli.report import console, table
-from ara_cli.workflows import decide
 
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the claim's history.")]
 

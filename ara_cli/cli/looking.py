@@ -19,7 +19,7 @@ def status(
     as_json: Json = False,
 ) -> None:
     """List the claims, a line each."""
-    from ara_cli.workflows.status import status
+    from ara_cli.commands.status import status
 
     claims, problems = status(HERE, ids or [], tags or [], statuses or [])
     if as_json:
@@ -36,7 +36,7 @@ def status(
 
 def show(claim: Id, as_json: Json = False) -> None:
     """Show one claim: its checks, why it has its status, and what to type next."""
-    from ara_cli.workflows.status import show
+    from ara_cli.commands.status import show
 
     detail = show(HERE, claim)
     if as_json:
@@ -45,24 +45,6 @@ def show(claim: Id, as_json: Json = False) -> None:
         from ara_cli.report.claim import claim_in_full
 
         console.emit(claim_in_full(detail))
-
-
-def diff(
-    claim: Id,
-    runs: Annotated[
-        list[str] | None, typer.Argument(metavar="RUN", help="Two runs. The default is the latest two.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Compare the metrics, params, sources and environment of two runs."""
-    from ara_cli.report.comparison import comparison_lines
-    from ara_cli.workflows.diff import diff
-
-    comparison = diff(HERE, claim, runs or [])
-    if as_json:
-        console.emit_json(comparison)
-    else:
-        console.emit(comparison_lines(comparison))
 
 
 def gate(
@@ -77,7 +59,7 @@ def gate(
     as_json: Json = False,
 ) -> None:
     """Pass only if every claim stands as its spec expects. Runs no probe."""
-    from ara_cli.workflows.gate import gate
+    from ara_cli.commands.gate import gate
 
     view = gate(HERE, ids or [], base, strict)
     console.emit(table.problem_lines(view["errors"], console.in_colour(sys.stderr)), sys.stderr)
@@ -86,7 +68,7 @@ def gate(
     else:
         console.emit(table.gate_lines(view))
     if junit or os.environ.get("GITHUB_ACTIONS"):
-        from ara_cli.workflows.ci import publish
+        from ara_cli.commands.ci import publish
 
         # Not through console.emit, which defuses such lines. The runner reads both streams.
         (sys.stderr if as_json else sys.stdout).writelines(f"{line}\n" for line in publish(HERE, view, junit))

@@ -16,11 +16,14 @@ from ara_cli.version import VERSION
 
 # Each command's module, in the order of --help. Only the command that is called gets imported and built.
 _MODULES = {
-    "authoring": ("init", "new", "register", "schema"),
-    "running": ("run", "replicate", "adopt", "collect", "logs", "cancel", "hosts"),
-    "looking": ("status", "show", "diff", "gate"),
+    "authoring": ("init", "register", "schema"),
+    "running": ("run", "replicate"),
+    "hosts": ("collect", "logs", "cancel", "hosts"),
+    "looking": ("status", "show", "gate"),
+    "code": ("diff",),
     "deciding": ("downgrade", "reinstate", "amend", "freeze"),
-    "sharing": ("report", "sync", "import", "export"),
+    "sharing": ("report", "sync"),
+    "moving": ("new", "adopt", "import", "export"),
 }
 _COMMANDS = {name: module for module, names in _MODULES.items() for name in names}
 

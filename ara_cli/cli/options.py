@@ -8,7 +8,7 @@ HERE = "."
 
 
 def _claim_names(incomplete: str) -> list[str]:
-    from ara_cli.workflows.project import Project, find_root
+    from ara_cli.project.index import Project, find_root
 
     root = find_root(HERE)
     names = [name for head in Project(root).heads for name in (head["id"], *head["aliases"])] if root else []

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 import typer
 
 from ara_cli.cli.options import HERE, Ids, Json, Tags
-from ara_cli.judge.wording import plural
 from ara_cli.report import console, table
+from ara_cli.views.wording import plural
 
 _FORMAT_OF_ENDING = {"html": "html", "htm": "html", "json": "json"}
 
@@ -30,8 +30,8 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write every claim in full, as Markdown, JSON or one self-contained web page."""
-    from ara_cli.workflows.documents import write_document
-    from ara_cli.workflows.report import report
+    from ara_cli.commands.report import report
+    from ara_cli.documents import write_document
 
     ending = (output or "").rpartition(".")[2].lower()
     unless_told = _FORMAT_OF_ENDING.get(ending, "json" if as_json else "md")
@@ -58,7 +58,7 @@ def sync(
     as_json: Json = False,
 ) -> None:
     """Keep the marked tables and numbers in Markdown files equal to the evidence."""
-    from ara_cli.workflows.sync import sync
+    from ara_cli.commands.sync import sync
 
     synced = sync(HERE, files, check)
     behind = [each["file"] for each in synced if each["outdated"]]
@@ -80,41 +80,3 @@ def sync(
             lines.append("no markers; write one as  <!-- ara:checks ID --><!-- /ara -->")
         console.emit(map(console.plain, lines))
     raise typer.Exit(1 if check and behind else 0)
-
-
-def import_(
-    path: Annotated[
-        str, typer.Argument(metavar="FILE", help="A Markdown registry, or the folder of an artifact.")
-    ],
-    prefix: Annotated[
-        str, typer.Option(metavar="TEXT", help="Put this before each id, where registries share ids.")
-    ] = "",
-    as_json: Json = False,
-) -> None:
-    """Write a spec for each claim of a Markdown registry or an Agent-Native Research Artifact."""
-    from ara_cli.workflows.importing import import_claims
-
-    done = import_claims(HERE, path, prefix, console.note)
-    if as_json:
-        console.emit_json(done)
-        return
-    console.emit(table.problem_lines(done["remarks"], colour=False), sys.stderr)
-    added, existing = len(done["added"]), len(done["existing"])
-    lines = [f"read {plural(done['rows'], 'row')}: {plural(added, 'claim')} added, {existing:,} here already"]
-    if added:
-        lines.append("next: each is open until you give it checks, then  ara adopt ID RESULT...")
-    console.emit(lines)
-
-
-def export(
-    folder: Annotated[str, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    as_json: Json = False,
-) -> None:
-    """Write the claims and their results as an Agent-Native Research Artifact."""
-    from ara_cli.workflows.export import export
-
-    files = export(HERE, folder)
-    if as_json:
-        console.emit_json({"folder": folder, "files": files})
-    else:
-        console.emit([console.plain(f"wrote {plural(len(files), 'file')} to {folder}")])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 
-from ara_cli.judge.view import Problem
+from ara_cli.views.view import Problem
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 CODE_SPAN = r"(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it.token import Token
 
 from ara_cli.interop.entries import CODE_SPAN, Entry, Registry, bare, kind_of
-from ara_cli.judge.wording import listing, plural
+from ara_cli.views.wording import listing, plural
 
 # Markdown ends a cell at every pipe and drops the cells that are then too many, but writers put pipes in
 # code and in formulas. A row is read in the first of these ways that gives as many cells as its header has.

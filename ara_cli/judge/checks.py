@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from ara_cli.judge.metrics import NoMatch, Unusable, lookup, require_usable, shown
 from ara_cli.judge.stats import mean_bounds
+from ara_cli.results.metrics import NoMatch, Unusable, lookup, require_usable, shown
 from ara_cli.spec.claim import Check, is_number
 
 

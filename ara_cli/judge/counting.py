@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ara_cli.judge.evidence import Attempt, Damage, Evidence, Marks, Run, Today, agree
 from ara_cli.judge.tally import Rule, Tally, rules_of, tally
-from ara_cli.spec.records import RunStart
+from ara_cli.model.evidence import Attempt, Damage, Evidence, Marks, Run, Today, agree
+from ara_cli.model.records import RunStart
 
 
 @dataclass(frozen=True)

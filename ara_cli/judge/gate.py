@@ -1,8 +1,8 @@
 """Whether a claim stands as its spec expects."""
 
-from ara_cli.judge.view import Summary
-from ara_cli.judge.wording import plural
-from ara_cli.spec.words import PASSING, Expectation, Flag, Status, Verdict
+from ara_cli.model.words import PASSING, Expectation, Flag, Status, Verdict
+from ara_cli.views.view import Summary
+from ara_cli.views.wording import plural
 
 _FAILING: tuple[Flag, ...] = ("tampered", "loosened", "stale")
 _FAILING_IF_STRICT: tuple[Flag, ...] = ("frozen", "post_hoc", "adopted")

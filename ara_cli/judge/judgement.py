@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from ara_cli.judge import counting
 from ara_cli.judge.counting import Basis
-from ara_cli.judge.evidence import Attempt, Damage, Evidence, Marks, Run, Today, agree
 from ara_cli.judge.loosening import InForce, in_force
 from ara_cli.judge.replication import Replication, replication
 from ara_cli.judge.tally import Tally, tally
+from ara_cli.model.evidence import Attempt, Damage, Evidence, Marks, Run, Today, agree
+from ara_cli.model.records import Criteria, Decision
+from ara_cli.model.words import PASSING, Flag, Status
 from ara_cli.spec.claim import Claim
-from ara_cli.spec.records import Criteria, Decision
-from ara_cli.spec.words import PASSING, Flag, Status
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from ara_cli.judge.checks import covers
 from ara_cli.judge.counting import declared_for
-from ara_cli.judge.evidence import Attempt, Evidence
 from ara_cli.judge.tally import Rule, rules_of, tally
+from ara_cli.model.evidence import Attempt, Evidence
+from ara_cli.model.records import Criteria
 from ara_cli.spec.claim import Check
-from ara_cli.spec.records import Criteria
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ara_cli.judge.counting import Basis
-from ara_cli.judge.evidence import Run
 from ara_cli.judge.loosening import InForce
 from ara_cli.judge.tally import Rule, Tally, tally
-from ara_cli.spec.records import RunStart
+from ara_cli.model.evidence import Run
+from ara_cli.model.records import RunStart
 
 MIN_DRAWN = 3
 

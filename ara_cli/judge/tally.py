@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 from ara_cli.judge.checks import Pool, Reading, pool
-from ara_cli.judge.evidence import Attempt
+from ara_cli.model.evidence import Attempt
+from ara_cli.model.words import Role, Status, Verdict
 from ara_cli.spec.claim import Check
-from ara_cli.spec.words import Role, Status, Verdict
 
 WORST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
 _ON_FAILURE: dict[Role, Verdict] = {

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 from ara_cli.hashing import chunks, hash_bytes, hash_file
 from ara_cli.judge.counting import counted_runs
-from ara_cli.judge.evidence import Attempt, Damage, Evidence, Run
-from ara_cli.judge.results import parse_result
 from ara_cli.ledger import layout
 from ara_cli.ledger.seal import Broken, unsealed
-from ara_cli.spec.records import Decision, Record, RunEnd, RunStart, SeedRecord
+from ara_cli.model.evidence import Attempt, Damage, Evidence, Run
+from ara_cli.model.records import Decision, Record, RunEnd, RunStart, SeedRecord
+from ara_cli.results.parse import parse_result
 from ara_cli.watch import Watch
 
 Kind = TypeVar("Kind", bound=Record)

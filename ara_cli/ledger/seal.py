@@ -7,7 +7,7 @@ import re
 from pydantic import TypeAdapter, ValidationError
 
 from ara_cli.hashing import hash_bytes
-from ara_cli.spec.records import FORMAT, AnyRecord, Record
+from ara_cli.model.records import FORMAT, AnyRecord, Record
 
 _SEAL = re.compile(rb'\{\n  "sha256": "([0-9a-f]{64})",\n')
 

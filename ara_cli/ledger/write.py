@@ -10,11 +10,11 @@ from typing import Any
 
 from ara_cli.errors import AraError
 from ara_cli.hashing import chunks
-from ara_cli.judge.evidence import Evidence
 from ara_cli.ledger import layout
 from ara_cli.ledger.seal import Broken, sealed, unsealed
-from ara_cli.spec.records import FORMAT, Decision, Record, RunEnd, RunStart, SeedRecord
-from ara_cli.spec.words import SeedState
+from ara_cli.model.evidence import Evidence
+from ara_cli.model.records import FORMAT, Decision, Record, RunEnd, RunStart, SeedRecord
+from ara_cli.model.words import SeedState
 
 # From a random start, in odd steps: random suffixes would collide among the thousands of one `run --all`.
 _suffixes = itertools.count(int.from_bytes(os.urandom(3)), int.from_bytes(os.urandom(3)) | 1)

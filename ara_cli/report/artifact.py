@@ -6,10 +6,10 @@ from typing import Any
 
 import yaml
 
-from ara_cli.judge.view import Detail
+from ara_cli.model.words import Status
 from ara_cli.report import markdown
 from ara_cli.report.standing import qualifier, standing
-from ara_cli.spec.words import Status
+from ara_cli.views.view import Detail
 
 _THEIR_STATUS: dict[Status, str] = {
     "verified": "supported",

@@ -8,12 +8,12 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ara_cli.judge import wording
-from ara_cli.judge.view import CheckView, Detail, Event, Provenance
+from ara_cli.model.words import Role
 from ara_cli.report.boxes import WIDEST, labelled, new_table, rendered, text
 from ara_cli.report.console import STYLES, in_colour, one_line, plain, width
 from ara_cli.report.table import step_lines
-from ara_cli.spec.words import Role
+from ara_cli.views import wording
+from ara_cli.views.view import CheckView, Detail, Event, Provenance
 
 LISTED = 8
 _NAME_ON_ONE_LINE = 28

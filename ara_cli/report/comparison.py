@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ara_cli.judge import wording
-from ara_cli.judge.view import Comparison
 from ara_cli.report.boxes import new_table, rendered, text
 from ara_cli.report.console import plain
+from ara_cli.views import wording
+from ara_cli.views.view import Comparison
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from ara_cli.judge.view import SeedView
-from ara_cli.judge.wording import number
 from ara_cli.report.axis import axis
+from ara_cli.views.view import SeedView
+from ara_cli.views.wording import number
 
 MOST_CHARTS = 8
 WIDTH, HEIGHT = 600, 240

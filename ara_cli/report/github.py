@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
 
-from ara_cli.judge.view import Gated, GateView, Problem
-from ara_cli.judge.wording import plural
 from ara_cli.report import markdown
 from ara_cli.report.console import plain
 from ara_cli.report.standing import failure, standing
 from ara_cli.report.table import totals
+from ara_cli.views.view import Gated, GateView, Problem
+from ara_cli.views.wording import plural
 
 ANNOTATIONS = 10  # GitHub shows no more of one level from one step
 SUMMARY_BYTES = 900_000  # and drops a summary over 1 MiB

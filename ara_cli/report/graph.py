@@ -6,10 +6,10 @@ from graphlib import TopologicalSorter
 from statistics import median_low
 from typing import NamedTuple
 
-from ara_cli.judge import relations
-from ara_cli.judge.view import Summary
+from ara_cli.project import relations
 from ara_cli.report.console import cells
 from ara_cli.report.standing import standing
+from ara_cli.views.view import Summary
 
 NODE_HEIGHT = 44
 _ROW, _GAP, _LETTER, _PADDING = 54, 42, 7.3, 26

@@ -3,9 +3,9 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ara_cli.judge.view import Gated, GateView, Problem
 from ara_cli.report.console import one_line, plain
 from ara_cli.report.standing import failure, standing
+from ara_cli.views.view import Gated, GateView, Problem
 
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")  # what `plain` leaves that XML cannot hold
 

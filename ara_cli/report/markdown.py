@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ara_cli.judge import wording
-from ara_cli.judge.view import Detail, Problem, Summary
 from ara_cli.report import standing
 from ara_cli.report.console import one_line
 from ara_cli.report.table import problem_lines, totals
+from ara_cli.views import wording
+from ara_cli.views.view import Detail, Problem, Summary
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}  # these hold inside an HTML block too
 _MARKUP = re.compile(r"[&<>\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+]|^-(?![\d.])|#$")

@@ -12,13 +12,13 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from ara_cli.judge import wording
-from ara_cli.judge.view import Detail, Problem, SeedView
+from ara_cli.model.words import Flag, Status
 from ara_cli.report import curves, graph, standing
 from ara_cli.report.console import plain
 from ara_cli.report.strip import strip
-from ara_cli.spec.words import Flag, Status
 from ara_cli.version import VERSION
+from ara_cli.views import wording
+from ara_cli.views.view import Detail, Problem, SeedView
 
 MOST_CURVES = 20  # seeds in one chart
 _POINTS_IN_PAGE = 100_000  # for each field: curves get coarser as a project grows, so the page stays quick

@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from ara_cli.judge.metrics import for_yaml
-from ara_cli.judge.run_view import lacks_results
-from ara_cli.judge.view import Detail, RunReport, RunView, Step
-from ara_cli.judge.wording import plural, seed_list
+from ara_cli.model.records import SeedRecord
 from ara_cli.report import console, table
-from ara_cli.spec.records import SeedRecord
+from ara_cli.results.metrics import for_yaml
+from ara_cli.views.run_view import lacks_results
+from ara_cli.views.view import Detail, RunReport, RunView, Step
+from ara_cli.views.wording import plural, seed_list
 
 if TYPE_CHECKING:
     from rich.progress import Progress

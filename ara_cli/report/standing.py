@@ -1,8 +1,8 @@
 """How a claim stands, in the words that every document uses."""
 
-from ara_cli.judge import wording
 from ara_cli.judge.gate import meets
-from ara_cli.judge.view import CheckView, Detail, Gated, Summary
+from ara_cli.views import wording
+from ara_cli.views.view import CheckView, Detail, Gated, Summary
 
 
 def qualifier(claim: Summary) -> str:

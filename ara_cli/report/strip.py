@@ -3,10 +3,10 @@
 import math
 from typing import Any, NamedTuple
 
-from ara_cli.judge.view import CheckView
-from ara_cli.judge.wording import against, number
 from ara_cli.report.axis import axis
 from ara_cli.spec.claim import is_number
+from ara_cli.views.view import CheckView
+from ara_cli.views.wording import against, number
 
 _MARGIN = 7  # percent, on each side
 _LABEL_ROOM = 24

@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Any
 
 from ara_cli.errors import AraError
-from ara_cli.judge.view import GateView, Problem, Step, Summary
-from ara_cli.judge.wording import pass_count, plural
 from ara_cli.report.console import STYLES, cells, error_lines, in_colour, one_line, plain, styled, width
+from ara_cli.views.view import GateView, Problem, Step, Summary
+from ara_cli.views.wording import pass_count, plural
 
 _AGES = ((86400, "d"), (3600, "h"), (60, "m"))
 _WIDEST_PADDING = 40

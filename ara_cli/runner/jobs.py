@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ara_cli.hashing import chunks
-from ara_cli.runner.fingerprint import Code
 from ara_cli.runner.worker.batch import Job
+from ara_cli.sources.fingerprint import Code
 from ara_cli.spec import command
 from ara_cli.spec.claim import Probe
 

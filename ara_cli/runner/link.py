@@ -76,7 +76,9 @@ def prelude(host: Host) -> str:
 
 def _worker_sources() -> bytes:
     package = Path(ara_cli.__file__).parent
-    files = [package / "hashing.py", *sorted(package.glob("runner/worker/**/*.py"))]
+    files = [package / "hashing.py"]
+    for folder in ("portable", "runner/worker"):
+        files += sorted(package.glob(f"{folder}/**/*.py"))
     sources = {str(file.relative_to(package)): file.read_text(encoding="utf-8") for file in files}
     return json.dumps({"__init__.py": "", "runner/__init__.py": "", **sources}).encode() + b"\n"
 

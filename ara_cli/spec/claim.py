@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from ara_cli.model.words import Expectation, Role
 from ara_cli.spec.command import SLOTS, as_text, check_command, check_placeholders
 from ara_cli.spec.fields import (
     Duration,
@@ -18,7 +19,6 @@ from ara_cli.spec.fields import (
     Word,
     refuse,
 )
-from ara_cli.spec.words import Expectation, Role
 from ara_cli.spec.yamlfile import Plain, typed
 
 

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import PydanticCustomError
 
 from ara_cli.errors import did_you_mean
-from ara_cli.spec.words import spelled_our_way
+from ara_cli.model.words import spelled_our_way
 
 MAX_SEEDS = 10_000
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}

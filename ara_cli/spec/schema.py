@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from ara_cli.model.records import AnyRecord
 from ara_cli.spec.claim import Claim
 from ara_cli.spec.config import Config
-from ara_cli.spec.records import AnyRecord
 
 _MODELS: dict[str, Any] = {"claim": Claim, "config": Config, "record": AnyRecord}
 

@@ -3,10 +3,10 @@
 import pytest
 
 from ara_cli.judge.checks import read
-from ara_cli.judge.metrics import paths
-from ara_cli.judge.results import parse_result
-from ara_cli.judge.wording import against
+from ara_cli.results.metrics import paths
+from ara_cli.results.parse import parse_result
 from ara_cli.spec.claim import Check
+from ara_cli.views.wording import against
 
 RESULT = parse_result(
     """{"a": 0.3, "b": 0.2, "twice": 0, "twice": 1,

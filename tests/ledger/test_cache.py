@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from ara_cli.workflows.project import Project as Survey
+from ara_cli.project.index import Project as Survey
 from tests.harness import ACC, PROBE, REPO, Project
 
 SETTLE = 0.06  # files younger than this are never cached, and then nothing would be tested
@@ -137,6 +137,6 @@ def test_an_upgrade_drops_the_cache(lab, tmp_path):
         return json.loads(subprocess.check_output(command, cwd=lab.root, env=env))["claims"][0]["why"]
 
     assert "passed every check" in why()
-    reasons = "ara_cli/judge/reasons.py"
+    reasons = "ara_cli/views/reasons.py"
     release.write(reasons, release.read(reasons).replace("passed every check", "passed all the checks"))
     assert "passed all the checks" in why()

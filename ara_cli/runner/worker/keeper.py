@@ -13,11 +13,11 @@ import time
 from typing import Any
 
 from ...hashing import Hasher, hash_bytes
+from ...portable.redact import fit_for_a_record, secrets_in
 from . import facts, probe, processes, sources
 from .batch import Batch, Job, Plan, SeedFolder, pauses, read_json, tail, write_json
 from .facts import Device
 from .pack import entries, is_plain, manifest, pack
-from .redact import fit_for_a_record, secrets_in
 from .results import NoResult, result_in_file, result_in_output
 
 GRACE_SECONDS = 3

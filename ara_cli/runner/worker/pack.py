@@ -13,8 +13,8 @@ import stat
 from typing import Any, Iterator
 
 from ...hashing import hash_file
+from ...portable.redact import redact, without_local_paths
 from .batch import SeedFolder
-from .redact import redact, without_local_paths
 
 RESULT = "summary.json"
 LOG = "log.txt"

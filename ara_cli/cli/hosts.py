@@ -1,0 +1,71 @@
+"""Commands for hosts, and for work that outlives the terminal."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ara_cli.cli.options import HERE, Id, Json
+from ara_cli.cli.outcome import finish
+from ara_cli.report import console
+
+
+def collect(
+    wait: Annotated[bool, typer.Option("--wait", help="Until every run has ended.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Fetch what detached and remote runs have finished."""
+    from ara_cli.commands.collect import collect
+    from ara_cli.report.runs import Watcher
+
+    with Watcher() as watcher:
+        report, errors = collect(HERE, wait, watcher)
+    for error in errors:
+        console.emit_error(error)
+    finish(report, as_json, "nothing to collect")
+
+
+def cancel(claim: Id, as_json: Json = False) -> None:
+    """Stop a claim's runs. Seeds that have finished are kept."""
+    from ara_cli.commands.collect import cancel
+    from ara_cli.report.runs import Watcher
+
+    with Watcher() as watcher:
+        report = cancel(HERE, claim, watcher)
+    finish({**report, "exit_code": 0}, as_json, "nothing to cancel", cancelled=True)
+
+
+def logs(
+    claim: Id,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing until the run ends.")] = False,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Only this seed.")] = None,
+    run: Annotated[
+        str | None, typer.Option("--run", metavar="RUN", help="The default is the latest.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Print what a run's probe printed."""
+    from ara_cli.commands.logs import logs
+
+    lines = logs(HERE, claim, run, seed, follow)
+    if as_json:
+        console.emit_json({"lines": [line._asdict() for line in lines if line.seed is not None]})
+    for line in lines:
+        prefix = "" if seed is not None or line.seed is None else f"seed {line.seed} | "
+        console.emit([prefix + console.plain(line.text)], sys.stderr if line.seed is None else sys.stdout)
+
+
+def hosts(
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The default is every host.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Test each host, and list its Python, torch and devices."""
+    from ara_cli.commands.hosts import test_hosts
+    from ara_cli.report.table import host_lines
+
+    found = test_hosts(HERE, name)
+    if as_json:
+        console.emit_json({"hosts": found})
+    else:
+        console.emit(host_lines(found))
+    raise typer.Exit(0 if all(host["ok"] for host in found) else 3)

@@ -1,0 +1,1 @@
+"""The typed model: criteria, arm, trial, version, and the records that hold them."""

@@ -1,0 +1,1 @@
+"""Decides which trials a request needs, and sets them going stage by stage."""

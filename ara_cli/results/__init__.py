@@ -1,0 +1,1 @@
+"""Readers of result files, and paths to the metrics in them."""

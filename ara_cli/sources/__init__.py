@@ -1,0 +1,1 @@
+"""What a probe uses, and the version that this makes."""
