@@ -1,67 +1,20 @@
-"""What the judge is given: a claim's records, read and verified, and the code as it is today."""
+"""What the judge is given: the records of one claim's folders, read and verified."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple, TypeVar
 
-from ara_cli.judge.checks import Reading, read
-from ara_cli.model.records import Criteria, Decision, Fingerprint, RunEnd, RunStart, SeedRecord
-from ara_cli.spec.claim import Check
+from ara_cli.errors import AraError
+from ara_cli.model.criteria import Criteria
+from ara_cli.model.records import Amendment, AnyDecision, Registration, RunEnd, RunStart, SetAside
+from ara_cli.model.trial import Trial
 
-# Hashes that say which code and data a result is about:
-# "code", "module:PATH", "data" and "data:PLACE:PATH".
-Marks = dict[str, str]
-
-
-def data_list(paths: Iterable[str]) -> str:
-    return "\n".join(sorted(set(paths)))
-
-
-@dataclass(frozen=True, eq=False)
-class Attempt:
-    run: RunStart
-    record: SeedRecord
-    seed: int
-    folder: str  # from the project root
-    result: Any  # None if it left none
-    cause: str  # why it left none
-    _readings: dict[tuple[object, ...], Reading] = field(default_factory=dict)
-
-    def read(self, check: Check) -> Reading:
-        """Remembered, as several rules ask the same of one result, and a result can be large."""
-        key = (check.metric, check.minus, check.min, check.max, repr(check.equals), check.tolerance)
-        if key not in self._readings:
-            self._readings[key] = read(check, self.result)
-        return self._readings[key]
-
-    @property
-    def digest(self) -> str:
-        """Empty for an adopted result."""
-        return self.run.fingerprint.digest if self.run.fingerprint else ""
-
-    @property
-    def was_attempted(self) -> bool:
-        """A seed that was cancelled or interrupted changes nothing."""
-        return self.record.state in ("finished", "no_result")
-
-    @property
-    def data_place(self) -> str:
-        return self.record.environment.machine if self.run.backend == "local" else f"@{self.run.host}"
-
-    @property
-    def marks(self) -> Marks:
-        marks = {"code": self.digest}
-        marks.update((f"module:{path}", value) for path, value in self.record.loaded.items())
-        marks.update((f"data:{self.data_place}:{path}", value) for path, value in self.record.data.items())
-        if self.record.state == "finished":  # a result says nothing of data that was not hashed for it
-            marks["data"] = data_list(self.record.data)
-        return marks
+Kind = TypeVar("Kind", bound=AnyDecision)
 
 
 @dataclass
 class Run:
     start: RunStart
-    attempts: list[Attempt]
+    trials: list[Trial]  # by arm, then by seed
     end: RunEnd | None
 
 
@@ -69,33 +22,55 @@ class Run:
 class Damage:
     id: str  # of the run or decision
     file: str
-    problem: str
+    problem: str  # in words that follow the file's name
+    restorable: bool = False  # a bare `ara restore` would mend it
+
+
+class Recorded(NamedTuple):
+    at: str
+    criteria: Criteria
+    statement: str | None
 
 
 @dataclass
 class Evidence:
     runs: list[Run] = field(default_factory=list)  # oldest first, as are decisions
-    decisions: list[Decision] = field(default_factory=list)
+    decisions: list[AnyDecision] = field(default_factory=list)
     damage: list[Damage] = field(default_factory=list)
     heads: dict[str, str] = field(default_factory=dict)  # counted records that no other follows
     latest: str = ""
 
-    def criteria_recorded(self) -> list[tuple[str, Criteria]]:
-        """With their times, oldest first."""
-        found = [(run.start.at, run.start.criteria) for run in self.runs if run.start.purpose != "explore"]
-        found += [(decision.at, decision.criteria) for decision in self.decisions if decision.criteria]
-        return sorted(found, key=lambda pair: pair[0])
+    def decided(self, kind: type[Kind]) -> list[Kind]:
+        return [decision for decision in self.decisions if isinstance(decision, kind)]
 
-    def decided(self, *kinds: str) -> list[Decision]:
-        return [decision for decision in self.decisions if decision.kind in kinds]
+    def criteria_recorded(self) -> list[Recorded]:
+        """Oldest first."""
+        found = []
+        for run in self.runs:
+            if run.start.purpose != "explore":
+                found.append(Recorded(run.start.at, run.start.criteria, run.start.statement))
+        for decision in self.decisions:
+            if isinstance(decision, Registration | Amendment):
+                found.append(Recorded(decision.at, decision.criteria, decision.statement))
+        return sorted(found, key=lambda recorded: recorded.at)
 
+    def set_aside(self) -> set[str]:
+        """A record that was set aside as lost counts again if it comes back whole."""
+        damaged = {damage.id for damage in self.damage}
+        return {each.target for each in self.decided(SetAside) if not each.damaged or each.target in damaged}
 
-@dataclass(frozen=True)
-class Today:
-    fingerprint: Fingerprint | None
-    marks: Marks  # those that this machine can measure
+    def written_off(self) -> set[str]:
+        return {decision.target for decision in self.decided(SetAside) if decision.damaged}
 
+    def open_damage(self) -> list[Damage]:
+        owned = self.written_off()
+        return [damage for damage in self.damage if damage.id not in owned]
 
-def agree(marks: Marks, reference: Marks) -> bool:
-    """What the reference does not know, it does not contradict."""
-    return all(reference.get(key, value) == value for key, value in marks.items())
+    def find_run(self, name: str) -> Run:
+        """By its id, or by a part that no other has."""
+        found = [run for run in self.runs if name in run.start.id]
+        if len(found) == 1:
+            return found[0]
+        latest = [run.start.id for run in reversed(found or self.runs)][:6]
+        hint = f"choose from  {', '.join(latest)}" if latest else ""
+        raise AraError(f"{len(found) or 'no'} runs match '{name}'", hint)

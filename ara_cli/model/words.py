@@ -6,10 +6,23 @@ Status = Literal[
     "open", "pilot_pass", "verified", "mixed", "failed", "misdirected", "inconclusive", "downgraded"
 ]
 Expectation = Literal["open", "pilot_pass", "verified", "mixed", "failed", "misdirected", "inconclusive"]
-Flag = Literal["tampered", "loosened", "stale", "frozen", "undermined", "post_hoc", "adopted"]
+Flag = Literal[
+    "tampered",
+    "loosened",
+    "stale",
+    "frozen",
+    "carried",
+    "contested",
+    "undermined",
+    "post_hoc",
+    "reworded",
+    "adopted",
+]
 Role = Literal["outcome", "mechanism", "control", "sanity"]
+Over = Literal["each", "mean", "median", "std"]
 Verdict = Literal["invalid", "failed", "misdirected", "inconclusive", "pass"]
-SeedState = Literal["finished", "no_result", "cancelled", "interrupted", "not_started"]
+Purpose = Literal["run", "tune", "replicate", "recheck", "explore", "adopt"]
+TrialState = Literal["finished", "no_result", "cancelled", "interrupted", "not_started"]
 
 PASSING = ("pilot_pass", "verified")
 

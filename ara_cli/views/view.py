@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypedDict
 
-from ara_cli.model.words import Expectation, Flag, Role, Status, Verdict
+from ara_cli.model.words import Expectation, Flag, Over, Role, Status, Verdict
 
 
 class Step(TypedDict):
@@ -14,7 +14,10 @@ class Count(TypedDict):
     passed: int
     invalid: int  # with no valid result, those never run included
     total: int
-    lower_bound: float  # exact, one-sided 95%, on the pass rate
+    lower_bound: float | None  # exact, one-sided 95%, on the pass rate; None where there can be none
+    pooled: bool  # its outcome is judged over all the seeds, so no seed is said to pass
+    identical: bool  # the seeds do not differ, so they count as one
+    plain: bool  # a pooled check has no confidence bound
 
 
 class Summary(TypedDict):
@@ -48,13 +51,21 @@ class SeedValue(TypedDict):
 
 
 class CheckView(TypedDict):
+    """A check; or, where there are arms, one of its comparisons."""
+
     name: str
+    check: int  # the same for all the comparisons of one check
+    arm: dict[str, str]  # the axes that are left, and their values; empty without a matrix
+    against: dict[str, str]  # where the arm that it is compared with differs; empty if there is none
+    across: list[str]
+    ratio: bool
+    comparison: str  # as shown: "method=ours, dataset=xor versus method=A"; empty without a matrix
     metric: str
     minus: str | None
     role: Role
-    over: Literal["each", "mean"]
-    min: float | None
-    max: float | None
+    over: Over
+    min: float | None  # `above` too
+    max: float | None  # `below` too
     equals: Any
     tolerance: float
     bound: str  # as shown: "≥ 0.9"
@@ -63,11 +74,23 @@ class CheckView(TypedDict):
     state: Literal["pass", "fail", "undecided", "invalid", "open"]
     values: list[SeedValue]
     passed: int
-    value: Any  # the mean of numbers or vectors; otherwise a failing value if there is one
+    value: Any  # the pooled statistic; else the mean of numbers or vectors, or a failing value if there is one
     sd: float | None  # for vectors, the largest over their items
-    mean_lower: float | None  # pooled: the one-sided 95% bounds
+    mean_lower: float | None  # pooled: the one-sided bounds, on the seeds in `values`
     mean_upper: float | None
+    interval: str  # what those bounds are: "90% interval", "no confidence bound"; empty if not pooled
     line: int
+
+
+class ArmValue(TypedDict):
+    """One metric in one arm, over the seeds that have a result in every arm."""
+
+    arm: dict[str, str]  # without the axis of `select`
+    chosen: str  # the value that `select` chose for it; empty if there is none
+    metric: str
+    seeds: list[int]
+    mean: float | None
+    sd: float | None
 
 
 class SeedView(TypedDict):
@@ -78,7 +101,19 @@ class SeedView(TypedDict):
     folder: str | None  # from the project root
     source: str  # adopted: where it came from
     drawn: bool
-    has_trace: bool
+
+
+class TrialView(TypedDict):
+    """A trial that the status rests on."""
+
+    arm: dict[str, str]
+    seed: int
+    run: str
+    folder: str
+    verdict: Verdict  # of its seed
+    cause: str  # why it has no result; empty if it has one
+    files: list[str]
+    carried: bool
 
 
 class Event(TypedDict):
@@ -93,6 +128,8 @@ class Event(TypedDict):
 class Provenance(TypedDict):
     run: str
     at: str
+    seeds: list[int]
+    reproduce: str  # the `ara` command that runs these trials again; empty for adopted results
     probe: dict[str, Any]
     fingerprint: str | None
     sources: list[str]
@@ -114,7 +151,10 @@ class Detail(Summary):
     earlier_failures: int
     downgrade: Event | None
     checks: list[CheckView]
+    axes: dict[str, list[str]]  # the names of each one's values, in order, without the axis of `select`
+    arms: list[ArmValue]  # for each checked metric; empty without a matrix
     results: list[SeedView]
+    trials: list[TrialView]
     history: list[Event]  # oldest first
     provenance: list[Provenance]  # of the runs that the status rests on
 
@@ -142,6 +182,7 @@ class GateView(TypedDict):
 
 class SeedOutcome(TypedDict):
     seed: int
+    arm: dict[str, str]
     verdict: str  # a Verdict; or finished, cancelled, interrupted, not_started or unfinished
     why: str
 
@@ -163,18 +204,3 @@ class RunReport(TypedDict):
     runs: list[RunView]
     claims: list[Detail]
     exit_code: int
-
-
-class Change(TypedDict):
-    name: str
-    old: Any  # None where a run has no such thing
-    new: Any
-
-
-class Comparison(TypedDict):
-    claim: str
-    runs: list[str]
-    metrics: list[Change]  # means over seeds: the checked ones, then the others that differ
-    params: list[Change]
-    sources: list[Change]
-    environment: list[Change]

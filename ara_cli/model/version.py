@@ -1,0 +1,188 @@
+"""A version: everything that decided a trial's result.
+
+`Version.changes` is the one answer to "is this the same code and data?". Counting, replication, loosening
+and freezing all ask it.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from ara_cli.hashing import hash_bytes
+from ara_cli.model.arm import Params, canonical
+
+# How a source came to be known. Those of DECLARED are known before a trial runs; the others only by running.
+Found = Literal["entry", "named", "import", "data", "loaded", "opened"]
+DECLARED: tuple[Found, ...] = ("entry", "named", "import", "data")
+MODULES: tuple[Found, ...] = ("import", "loaded")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file or folder that a trial used."""
+
+    path: str  # from the project root
+    digest: str  # empty if it is absent
+    found: Found
+    kind: Literal["file", "data", "listing"] = "file"  # what the digest is of: text, content, names and sizes
+    meaning: str = ""  # a digest that comments and layout leave alone, where its format has one
+    place: str = ""  # if set, only this checkout or host can tell whether it has changed
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.path, self.kind, self.place
+
+    def is_same(self, other: "Source") -> bool:
+        return self.digest == other.digest or (bool(self.meaning) and self.meaning == other.meaning)
+
+
+@dataclass(frozen=True)
+class Call:
+    """What was run."""
+
+    command: str | None = None  # its words, joined as a shell would quote them, with their placeholders
+    function: str | None = None
+    params: Params = field(default_factory=dict)
+    env: dict[str, str] = field(default_factory=dict)  # a hash of each value
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """How format 1 knew a probe's code. Its records are judged by it for ever."""
+
+    digest: str
+    core: str  # of everything but imported modules: what a freeze holds on to
+    probe: dict[str, Any]  # command or function, params, result, and a hash of each env value
+    files: dict[str, str]
+    data: list[str] | None = None  # the paths under `data`; None where a record does not tell
+
+
+class Change(NamedTuple):
+    subject: Literal["call", "param", "env", "file", "data", "data list", "step"]
+    name: str
+    how: Literal["added", "removed", "changed"]
+    old: Any = None  # of a param
+    new: Any = None
+    step: str = ""  # the step that changed, if it is not the probe itself
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    call: Call
+    sources: list[Source] = field(default_factory=list)
+    steps: dict[str, "Version"] = field(default_factory=dict)  # of the trials whose outputs it needs
+    fingerprint: Fingerprint | None = None  # of a format 1 record, and of today where there is one to judge
+
+    @cached_property
+    def by_key(self) -> dict[tuple[str, str, str], Source]:
+        return {source.key: source for source in self.sources}
+
+    @cached_property
+    def digest(self) -> str:
+        """A name to show and to refer to. It is never used to compare."""
+        if self.fingerprint:
+            return self.fingerprint.digest
+        files = sorted((source.path, source.meaning or source.digest) for source in self.sources)
+        steps = {name: step.digest for name, step in self.steps.items()}
+        call = self.call
+        return hash_bytes(canonical([call.command, call.function, call.params, call.env, files, steps]).encode())
+
+    def changes(self, now: "Version") -> Iterator[Change]:
+        """What differs from this version to `now`. What `now` does not know, it does not contradict."""
+        if self.fingerprint and now.fingerprint:
+            yield from _fingerprint_changes(self.fingerprint, now.fingerprint)
+        else:
+            yield from _call_changes(self.call, now.call)
+        if not self.fingerprint:
+            yield from self._sources_added(now)
+        yield from self.source_changes(now)
+        yield from self._step_changes(now)
+
+    def is_same(self, now: "Version") -> bool:
+        return self is now or next(self.changes(now), None) is None
+
+    def source_changes(self, now: "Version") -> Iterator[Change]:
+        for source in self.sources:
+            other = now.by_key.get(source.key)
+            if other is None or source.is_same(other):
+                continue
+            if not source.digest:
+                yield _change_of(source, "added")
+            elif not other.digest:
+                yield _change_of(source, "removed")
+            else:
+                yield _change_of(source, "changed")
+
+    def _sources_added(self, now: "Version") -> Iterator[Change]:
+        """A result says nothing of a declared file that was not hashed for it."""
+        used = {source.path for source in self.sources}
+        for source in now.sources:
+            if source.found in DECLARED and source.digest and source.path not in used:
+                yield _change_of(source, "added")
+
+    def _step_changes(self, now: "Version") -> Iterator[Change]:
+        for name in self.steps | now.steps:
+            if name not in now.steps:
+                yield Change("step", name, "removed")
+            elif name not in self.steps:
+                yield Change("step", name, "added")
+            else:
+                for change in self.steps[name].changes(now.steps[name]):
+                    yield change._replace(step=name)
+
+    def filled_from(self, others: Iterable["Version"]) -> "Version":
+        """With what it does not know taken from the others, of which the first has the last word."""
+        others = list(others)
+        sources = dict(self.by_key)
+        for other in others:
+            for key, source in other.by_key.items():
+                if key not in sources:
+                    sources[key] = replace(source, found="loaded" if source.found in MODULES else "opened")
+        steps = {}
+        for name, step in self.steps.items():
+            steps[name] = step.filled_from(other.steps[name] for other in others if name in other.steps)
+        return Version(self.call, list(sources.values()), steps, self.fingerprint)
+
+    def without_modules(self) -> "Version":
+        """All that a frozen claim still answers to."""
+        sources = [source for source in self.sources if source.found not in MODULES]
+        steps = {name: step.without_modules() for name, step in self.steps.items()}
+        return Version(self.call, sources, steps)
+
+
+def _change_of(source: Source, how: Literal["added", "removed", "changed"]) -> Change:
+    return Change("data" if source.kind == "data" else "file", source.path, how)
+
+
+def _differences(
+    subject: Literal["call", "param", "env", "file"], old: Mapping[str, Any], new: Mapping[str, Any]
+) -> Iterator[Change]:
+    for name in sorted(old.keys() | new.keys()):
+        if name not in new:
+            yield Change(subject, name, "removed")
+        elif name not in old:
+            yield Change(subject, name, "added")
+        elif old[name] is not new[name] and canonical(old[name]) != canonical(new[name]):
+            yield Change(subject, name, "changed", old[name], new[name])
+
+
+def _call_changes(old: Call, new: Call) -> Iterator[Change]:
+    if old.command != new.command:
+        yield Change("call", "command", "changed")
+    if old.function != new.function:
+        yield Change("call", "function", "changed")
+    yield from _differences("param", old.params, new.params)
+    yield from _differences("env", old.env, new.env)
+
+
+def _fingerprint_changes(old: Fingerprint, new: Fingerprint) -> Iterator[Change]:
+    if old.digest != new.digest:
+        for name in ("command", "function", "result"):
+            if old.probe.get(name) != new.probe.get(name):
+                yield Change("call", name, "changed")
+        yield from _differences("param", old.probe["params"], new.probe["params"])
+        yield from _differences("env", old.probe["env"], new.probe["env"])
+        yield from _differences("file", old.files, new.files)
+    if old.data is not None and new.data is not None and set(old.data) != set(new.data):
+        yield Change("data list", "", "changed")
