@@ -178,5 +178,22 @@ class Note(Decision):
     kind: Literal["note"] = "note"
 
 
-AnyDecision = Registration | Amendment | SetAside | Freeze | Downgrade | Reinstatement | Note
+@dataclass(frozen=True, kw_only=True)
+class Rewrite:
+    """The hash of a file, or the seal of a record, before and after."""
+
+    was: str
+    now: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Redaction(Decision):
+    """A secret was taken out of these files. No judged value changed."""
+
+    kind: Literal["redact"] = "redact"
+    files: dict[str, Rewrite]  # named from the claim's folder
+    code: list[str] = field(default_factory=list)  # the digests of kept code that was removed
+
+
+AnyDecision = Registration | Amendment | SetAside | Freeze | Downgrade | Reinstatement | Note | Redaction
 AnyRecord = RunStart | TrialRecord | RunEnd | AnyDecision
