@@ -11,11 +11,17 @@ from typing import Any, Literal, NamedTuple
 
 from ara_cli.hashing import hash_bytes
 from ara_cli.model.arm import Params, canonical
+from ara_cli.model.masks import identities, identity
 
-# How a source came to be known. Those of DECLARED are known before a trial runs; the others only by running.
-Found = Literal["entry", "named", "import", "data", "loaded", "opened"]
-DECLARED: tuple[Found, ...] = ("entry", "named", "import", "data")
+# How a source came to be known. Those of DECLARED are found without running: see sources/search.py.
+Found = Literal["entry", "named", "in folder", "import", "data", "loaded", "opened"]
+DECLARED: tuple[Found, ...] = ("entry", "named", "in folder", "import")
 MODULES: tuple[Found, ...] = ("import", "loaded")
+
+# What a digest is of: one file, in which line endings do not count; all such files of a folder; the bytes
+# of a path under `data`; or the names and sizes of what is too large to read.
+Kind = Literal["file", "folder", "data", "listing"]
+Key = tuple[str, Kind, str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -25,16 +31,37 @@ class Source:
     path: str  # from the project root
     digest: str  # empty if it is absent
     found: Found
-    kind: Literal["file", "data", "listing"] = "file"  # what the digest is of: text, content, names and sizes
-    meaning: str = ""  # a digest that comments and layout leave alone, where its format has one
+    kind: Kind = "file"
+    meaning: str = ""  # a digest that leaves out what does not count: comments, layout, side files
     place: str = ""  # if set, only this checkout or host can tell whether it has changed
+    without: tuple[str, ...] = ()  # patterns of the files of a folder that its digest leaves out
 
     @property
-    def key(self) -> tuple[str, str, str]:
-        return self.path, self.kind, self.place
+    def key(self) -> Key:
+        return self.path, self.kind, self.place, self.without
 
     def is_same(self, other: "Source") -> bool:
         return self.digest == other.digest or (bool(self.meaning) and self.meaning == other.meaning)
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """A file that was there before a trial, which read it, and that another trial may have left."""
+
+    digest: str = ""  # as it was read; empty if that is not known
+    modified: float = 0  # when it was last written; 0 if that cannot tell who wrote it
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """What a trial wrote beside its own folder, and what it read that other trials may have written."""
+
+    place: str = ""  # equal for trials that worked in the same folder
+    start: float = 0  # by the clock of the file system
+    end: float = 0
+    written: dict[str, str] = field(default_factory=dict)  # a path or pattern; its digest, if it is small
+    leftovers: dict[str, Leftover] = field(default_factory=dict)
+    read_back: list[str] = field(default_factory=list)  # read after they had changed during the trial
 
 
 @dataclass(frozen=True)
@@ -73,9 +100,11 @@ class Version:
     sources: list[Source] = field(default_factory=list)
     steps: dict[str, "Version"] = field(default_factory=dict)  # of the trials whose outputs it needs
     fingerprint: Fingerprint | None = None  # of a format 1 record, and of today where there is one to judge
+    data: list[str] = field(default_factory=list)  # the paths under `data` that a result needs a hash of
+    place: str = ""  # the checkout that began the run
 
     @cached_property
-    def by_key(self) -> dict[tuple[str, str, str], Source]:
+    def by_key(self) -> dict[Key, Source]:
         return {source.key: source for source in self.sources}
 
     @cached_property
@@ -86,17 +115,25 @@ class Version:
         files = sorted((source.path, source.meaning or source.digest) for source in self.sources)
         steps = {name: step.digest for name, step in self.steps.items()}
         call = self.call
-        return hash_bytes(canonical([call.command, call.function, call.params, call.env, files, steps]).encode())
+        parts = [identity(call.command), call.function, identities(call.params), call.env, files, steps]
+        return hash_bytes(canonical(parts).encode())
+
+    def as_run(self, sources: Iterable[Source], steps: dict[str, "Version"]) -> "Version":
+        """A run's version, with what one of its trials was seen to use."""
+        merged = self.by_key | {source.key: source for source in sources}
+        return replace(self, sources=list(merged.values()), steps=steps)
 
     def changes(self, now: "Version") -> Iterator[Change]:
         """What differs from this version to `now`. What `now` does not know, it does not contradict."""
         if self.fingerprint and now.fingerprint:
             yield from _fingerprint_changes(self.fingerprint, now.fingerprint)
+            told = self.fingerprint.files
+            yield from (change for change in self.source_changes(now) if change.name not in told)
         else:
             yield from _call_changes(self.call, now.call)
-        if not self.fingerprint:
-            yield from self._sources_added(now)
-        yield from self.source_changes(now)
+            if not self.fingerprint:
+                yield from self._sources_added(now)
+            yield from self.source_changes(now)
         yield from self._step_changes(now)
 
     def is_same(self, now: "Version") -> bool:
@@ -118,8 +155,14 @@ class Version:
         """A result says nothing of a declared file that was not hashed for it."""
         used = {source.path for source in self.sources}
         for source in now.sources:
-            if source.found in DECLARED and source.digest and source.path not in used:
+            is_new = source.found in DECLARED and source.digest and source.path not in used
+            if is_new and source.place in ("", self.place) and not self._sums_up(source.path):
                 yield _change_of(source, "added")
+        if not used.union(self.data).issuperset(now.data):
+            yield Change("data list", "", "changed")
+
+    def _sums_up(self, path: str) -> bool:
+        return any(source.kind != "file" and path.startswith(source.path + "/") for source in self.sources)
 
     def _step_changes(self, now: "Version") -> Iterator[Change]:
         for name in self.steps | now.steps:
@@ -142,17 +185,21 @@ class Version:
         steps = {}
         for name, step in self.steps.items():
             steps[name] = step.filled_from(other.steps[name] for other in others if name in other.steps)
-        return Version(self.call, list(sources.values()), steps, self.fingerprint)
+        return replace(self, sources=list(sources.values()), steps=steps)
 
     def without_modules(self) -> "Version":
         """All that a frozen claim still answers to."""
         sources = [source for source in self.sources if source.found not in MODULES]
         steps = {name: step.without_modules() for name, step in self.steps.items()}
-        return Version(self.call, sources, steps)
+        return replace(self, sources=sources, steps=steps, fingerprint=None)
 
 
 def _change_of(source: Source, how: Literal["added", "removed", "changed"]) -> Change:
     return Change("data" if source.kind == "data" else "file", source.path, how)
+
+
+def _are_equal(old: Any, new: Any) -> bool:
+    return canonical(identity(old)) == canonical(identity(new))
 
 
 def _differences(
@@ -163,12 +210,12 @@ def _differences(
             yield Change(subject, name, "removed")
         elif name not in old:
             yield Change(subject, name, "added")
-        elif old[name] is not new[name] and canonical(old[name]) != canonical(new[name]):
+        elif old[name] is not new[name] and not _are_equal(old[name], new[name]):
             yield Change(subject, name, "changed", old[name], new[name])
 
 
 def _call_changes(old: Call, new: Call) -> Iterator[Change]:
-    if old.command != new.command:
+    if not _are_equal(old.command, new.command):
         yield Change("call", "command", "changed")
     if old.function != new.function:
         yield Change("call", "function", "changed")
