@@ -17,11 +17,13 @@ from ara_cli.version import VERSION
 # Each command's module, in the order of --help. Only the command that is called gets imported and built.
 _MODULES = {
     "authoring": ("init", "register", "schema"),
-    "running": ("run", "replicate"),
+    "running": ("run", "replicate", "recheck"),
     "hosts": ("collect", "logs", "cancel", "hosts"),
-    "looking": ("status", "show", "gate"),
+    "looking": ("status", "show", "stats", "gate"),
     "code": ("diff",),
-    "deciding": ("downgrade", "reinstate", "amend", "freeze"),
+    "deciding": ("downgrade", "reinstate", "amend", "freeze", "note"),
+    "keeping": ("restore", "redact"),
+    "papers": ("table", "plot", "results"),
     "sharing": ("report", "sync"),
     "moving": ("new", "adopt", "import", "export"),
 }

@@ -1,1 +1,1 @@
-"""Pure functions: criteria, results and decisions in; a status and its reasons out."""
+"""The rules alone, as pure functions: criteria, trials and decisions in; a status and its flags out."""

@@ -1,37 +1,67 @@
-"""One check against one result, and a pooled check against the values of its seeds."""
+"""One check against one result."""
 
 import math
-from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from ara_cli.judge.stats import mean_bounds
-from ara_cli.results.metrics import NoMatch, Unusable, lookup, require_usable, shown
-from ara_cli.spec.claim import Check, is_number
+from ara_cli.judge.stats import difference
+from ara_cli.model.criteria import Check, is_number
+from ara_cli.model.trial import NoMatch, NotFinite, Result, Unusable
+from ara_cli.results.metrics import require_usable, shown
+
+_KINDS = {bool: "true or false", str: "text", list: "a vector", dict: "an object"}
 
 
 class Reading(NamedTuple):
-    state: Literal["unusable", "no_match", "fail", "pass"]
+    """`no_match` blames the spec's path, and `unusable` the result. `missing` has no result to blame."""
+
+    state: Literal["missing", "unusable", "no_match", "fail", "pass"]
     value: Any = None
-    problem: str = ""
+    problem: str = ""  # why there is no value
 
-
-class Pool(NamedTuple):
-    state: Literal["fail", "undecided", "pass"]
-    lower: float | None = None
-    upper: float | None = None
-
-
-def _difference(a: float, b: float) -> float:
-    """Of the numbers as written, so that 0.3 - 0.2 is 0.1."""
-    return float(Decimal(repr(a)) - Decimal(repr(b)))
+    @property
+    def is_valid(self) -> bool:
+        return self.state in ("pass", "fail")
 
 
 def interval(check: Check) -> tuple[float, float]:
-    """The values that a check on one number accepts."""
+    """The ends of what a check on one number accepts."""
     if check.equals is not None:
-        return _difference(check.equals, check.tolerance), _difference(check.equals, -check.tolerance)
-    return (-math.inf if check.min is None else check.min), (math.inf if check.max is None else check.max)
+        return difference(check.equals, check.tolerance), difference(check.equals, -check.tolerance)
+    low = -math.inf if check.low is None else check.low
+    high = math.inf if check.high is None else check.high
+    return low, high
+
+
+def is_too_low(check: Check, value: float) -> bool:
+    # `above` is strict, so that a tie does not beat anything.
+    return value < interval(check)[0] or value == check.above
+
+
+def is_too_high(check: Check, value: float) -> bool:
+    return value > interval(check)[1] or value == check.below
+
+
+def _equal(value: Any, wanted: Any, tolerance: float) -> bool:
+    if isinstance(wanted, list):
+        if len(value) != len(wanted):
+            return False
+        return all(_equal(item, other, tolerance) for item, other in zip(value, wanted, strict=True))
+    if is_number(wanted):
+        return abs(difference(value, wanted)) <= tolerance
+    return bool(value == wanted)
+
+
+def judged(check: Check, value: Any) -> Reading:
+    if check.equals is not None:
+        holds = _equal(value, check.equals, check.tolerance)
+    else:
+        holds = not is_too_low(check, value) and not is_too_high(check, value)
+    return Reading("pass" if holds else "fail", value)
+
+
+def not_finite(check: Check, problem: str) -> Reading:
+    """Divergence is an honest negative only where the check said so."""
+    return Reading("fail" if check.nonfinite == "fail" else "unusable", problem=problem)
 
 
 def _depth(value: Any) -> int:
@@ -39,8 +69,7 @@ def _depth(value: Any) -> int:
 
 
 def _kind(value: Any) -> str:
-    names = {bool: "true or false", str: "text", list: "a vector", dict: "an object"}
-    return names.get(type(value), "a number")
+    return _KINDS.get(type(value), "a number")
 
 
 def _require_like(value: Any, example: Any, metric: str) -> None:
@@ -54,8 +83,20 @@ def _require_like(value: Any, example: Any, metric: str) -> None:
             _require_like(item, example[min(index, len(example) - 1)], metric)
 
 
-def _value(result: Any, metric: str, example: Any) -> Any:
-    value = lookup(result, metric)
+def all_are_true(gates: Any, metric: str) -> bool:
+    """A mapping or a list of booleans is true when all are, and there is at least one."""
+    items = list(gates.values()) if isinstance(gates, dict) else gates
+    if not items:
+        raise NoMatch(f"'{metric}' matches 0 values")
+    for item in items:
+        _require_like(item, True, metric)
+    return all(items)
+
+
+def _value(result: Result, metric: str, example: Any) -> Any:
+    value = result.value(metric)
+    if example is True and isinstance(value, dict | list):
+        return all_are_true(value, metric)
     while isinstance(value, list) and (not value or _depth(value) > _depth(example)):
         if len(value) != 1:
             raise NoMatch(f"'{metric}' matches {len(value)} values, not one")
@@ -64,52 +105,39 @@ def _value(result: Any, metric: str, example: Any) -> Any:
     return value
 
 
-def _equal(value: Any, wanted: Any, tolerance: float) -> bool:
-    if isinstance(wanted, list):
-        return len(value) == len(wanted) and all(map(_equal, value, wanted, [tolerance] * len(value)))
-    return abs(_difference(value, wanted)) <= tolerance if is_number(wanted) else bool(value == wanted)
-
-
-def read(check: Check, result: Any) -> Reading:
+def read(check: Check, result: Result) -> Reading:
+    """A value that cannot be judged never passes."""
     example = 0.0 if check.equals is None else check.equals
     try:
         value = _value(result, check.metric, example)
         if check.minus:
-            value = _difference(value, _value(result, check.minus, example))
+            value = difference(value, _value(result, check.minus, example))
             require_usable(value, check.measure)
     except NoMatch as problem:
         return Reading("no_match", problem=str(problem))
+    except NotFinite as problem:
+        return not_finite(check, str(problem))
     except Unusable as problem:
         return Reading("unusable", problem=str(problem))
-    if check.equals is not None:
-        holds = _equal(value, check.equals, check.tolerance)
-    else:
-        low, high = interval(check)
-        holds = low <= value <= high
-    return Reading("pass" if holds else "fail", value)
+    return judged(check, value)
 
 
-def pool(check: Check, values_by_seed: Sequence[Sequence[float]]) -> Pool:
-    """A seed that ran more than once counts with its worst value, for each side of the bound."""
-    if len(values_by_seed) < 2 or not all(values_by_seed):
-        return Pool("undecided")
-    low, high = interval(check)
-    lowest = mean_bounds([min(values) for values in values_by_seed])
-    highest = mean_bounds([max(values) for values in values_by_seed])
-    lower = (lowest if low > -math.inf else highest)[0]
-    upper = (highest if high < math.inf else lowest)[1]
-    if not math.isfinite(lower + upper):
-        return Pool("undecided")
-    if lowest[1] < low or highest[0] > high:
-        return Pool("fail", lower, upper)
-    return Pool("pass" if low <= lower and upper <= high else "undecided", lower, upper)
+def measures_the_same(new: Check, old: Check) -> bool:
+    """Whatever their arms and bounds."""
+    return all(getattr(new, key) == getattr(old, key) for key in ("metric", "minus", "ratio", "role", "over"))
 
 
 def covers(new: Check, old: Check) -> bool:
-    """Whether `new` asks at least what `old` asked, in the same role."""
-    if (new.metric, new.minus, new.role, new.over) != (old.metric, old.minus, old.role, old.over):
+    """Whether `new` asks of an arm at least what `old` asked, in the same role."""
+    if not measures_the_same(new, old) or new.nonfinite != old.nonfinite:
         return False
-    if all(check.equals is None or is_number(check.equals) for check in (new, old)):
-        (new_low, new_high), (old_low, old_high) = interval(new), interval(old)
-        return old_low <= new_low and new_high <= old_high
-    return bool(new.equals == old.equals) and new.tolerance <= old.tolerance
+    if old.has_confidence and not new.has_confidence:
+        return False
+    if any(check.equals is not None and not is_number(check.equals) for check in (new, old)):
+        return bool(new.equals == old.equals) and new.tolerance <= old.tolerance
+    (new_low, new_high), (old_low, old_high) = interval(new), interval(old)
+    if new_low == old.above and new.above is None:
+        return False
+    if new_high == old.below and new.below is None:
+        return False
+    return old_low <= new_low and new_high <= old_high

@@ -1,169 +1,183 @@
-"""What counts: which attempts a claim's status rests on."""
+"""What counts: which trials a claim's status rests on."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ara_cli.judge.tally import Rule, Tally, rules_of, tally
-from ara_cli.model.evidence import Attempt, Damage, Evidence, Marks, Run, Today, agree
-from ara_cli.model.records import RunStart
+from ara_cli.judge.rules import Rule
+from ara_cli.judge.tally import Seed, Tally, tally
+from ara_cli.judge.versions import versions_of
+from ara_cli.model.arm import Arm
+from ara_cli.model.criteria import Criteria
+from ara_cli.model.evidence import Evidence, Run
+from ara_cli.model.trial import Outcome, Trial
+from ara_cli.model.version import Version
+
+# For each arm that has run: its code and data as they are now. Empty if the claim has no probe.
+Today = Mapping[Arm, Version]
 
 
 @dataclass(frozen=True)
 class Basis:
+    """The trials of one version, and what they come to."""
+
     kind: Literal["current", "stale", "adopted"]
-    attempts: list[Attempt]
-    declared: list[int]
+    trials: list[Trial]
+    table: Tally
     earlier_failures: int = 0
 
 
-def set_aside_ids(evidence: Evidence) -> set[str]:
-    """A record that was set aside as lost counts again if it comes back whole."""
-    damaged = {damage.id for damage in evidence.damage}
-    return {d.target for d in evidence.decided("set_aside") if not d.damaged or d.target in damaged}
+def runs_on_file(evidences: Iterable[Evidence]) -> list[Run]:
+    """Oldest first. A run that is set aside stays on file, and stops counting."""
+    runs = []
+    for evidence in evidences:
+        aside = evidence.set_aside()
+        runs += [run for run in evidence.runs if run.start.id not in aside]
+    return sorted(runs, key=lambda run: (run.start.at, run.start.id))
 
 
-def written_off(evidence: Evidence) -> set[str]:
-    return {decision.target for decision in evidence.decided("set_aside") if decision.damaged}
+def counted_runs(evidences: Iterable[Evidence]) -> list[Run]:
+    """Exploratory runs never count."""
+    return [run for run in runs_on_file(evidences) if run.start.purpose != "explore"]
 
 
-def open_damage(evidence: Evidence) -> list[Damage]:
-    owned = written_off(evidence)
-    return [damage for damage in evidence.damage if damage.id not in owned]
+def without_result(trial: Trial, cause: str) -> Trial:
+    return replace(trial, outcomes=lambda _: [Outcome(trial.seed, None, cause)])
 
 
-def counted_runs(evidence: Evidence) -> list[Run]:
-    aside = set_aside_ids(evidence)
-    return [run for run in evidence.runs if run.start.purpose != "explore" and run.start.id not in aside]
+def adopted_once_each(trials: Iterable[Trial]) -> list[Trial]:
+    """A result adopted twice counts once. One whose seed is not known takes the lowest free number."""
+    distinct: dict[tuple[str, str], Trial] = {}
+    for trial in trials:
+        distinct.setdefault((trial.arm.place, trial.record.identity), trial)
+    taken = {trial.seed for trial in distinct.values() if trial.record.seed_is_known}
+    free: defaultdict[str, Iterable[int]] = defaultdict(lambda: itertools.count(1))
+    numbered = []
+    for trial in distinct.values():
+        if not trial.record.seed_is_known:
+            trial = replace(trial, seed=next(seed for seed in free[trial.arm.place] if seed not in taken))
+        numbered.append(trial)
+    return numbered
 
 
-def counted_attempts(runs: Sequence[Run]) -> list[Attempt]:
-    """Oldest first. Adopted results are numbered from 1, each once however often it was adopted."""
-    attempts = []
-    adopted: set[str] = set()
-    for run in runs:
-        for attempt in run.attempts:
-            if run.start.purpose != "adopt":
-                if attempt.was_attempted:
-                    attempts.append(attempt)
-            elif attempt.record.identity not in adopted:
-                adopted.add(attempt.record.identity)
-                attempts.append(replace(attempt, seed=len(adopted)))
-    return attempts
+def attempted_trials(runs: Iterable[Run], voided: Mapping[Trial, str]) -> list[Trial]:
+    """Cancelled and interrupted trials change nothing. One that another trial fed has no result."""
+    trials, adopted = [], []
+    for trial in (trial for run in runs for trial in run.trials):
+        if trial.is_adopted:
+            adopted.append(trial)
+        elif trial in voided:
+            trials.append(without_result(trial, voided[trial]))
+        elif trial.was_attempted:
+            trials.append(trial)
+    return trials + adopted_once_each(adopted)
 
 
-def known_marks(attempts: Sequence[Attempt], today: Today) -> Marks:
-    """Data that this machine cannot see is taken to be as the latest run found it."""
-    marks: Marks = {}
-    for attempt in attempts:
-        marks.update(attempt.marks)
-    return marks | today.marks
+def current_trials(trials: Iterable[Trial], today: Today) -> list[Trial]:
+    is_current: dict[tuple[Arm, Version], bool] = {}
+    current = []
+    for trial in trials:
+        if trial.version is None or trial.arm not in today:
+            continue
+        kind = trial.arm, trial.version
+        if kind not in is_current:
+            is_current[kind] = trial.version.is_same(today[trial.arm])
+        if is_current[kind]:
+            current.append(trial)
+    return current
 
 
-def declared_for(attempts: Sequence[Attempt], seeds: Sequence[int]) -> list[int]:
-    adopted = bool(attempts) and not attempts[0].digest
-    return list(range(1, len(seeds) + 1) if adopted else seeds)
+def _missed(seed: Seed, crashed: bool) -> bool:
+    for rule, reading in seed.readings.items():
+        if reading.state == "unusable" or (reading.state == "fail" and not rule.check.is_pooled):
+            return True
+    if not seed.is_complete:
+        return crashed
+    if seed.own.verdict != "pass":
+        return True
+    pool = seed.finding.pool
+    return pool is not None and pool.value is not None  # half a pool says nothing
 
 
-def run_tally(start: RunStart, attempts: Sequence[Attempt]) -> Tally:
-    """Under the criteria of that run's day. Seeds that were drawn or explored are pooled by themselves."""
-    seeds = start.criteria.seeds if start.purpose == "run" else start.seeds
-    return tally(rules_of(start.criteria.checks, seeds), attempts)
+def seeds_that_did_not_pass(table: Tally) -> list[int]:
+    """After the code changes they stay declared, so that an edit cannot be used to drop them."""
+    sheet = table.sheet
+    crashed = set()
+    for cell in sheet.cells:
+        crashed |= {seed for seed in sheet.grid.attempts(cell) if not sheet.grid.has_result(cell, seed)}
+    return [number for number, seed in table.seeds.items() if _missed(seed, number in crashed)]
 
 
-def _did_not_pass(attempts: Sequence[Attempt], rules: Sequence[Rule]) -> set[tuple[str, int]]:
-    """Each (fingerprint, seed) that left no result, or missed the criteria of its day or of today."""
-    groups: defaultdict[tuple[str, str], list[Attempt]] = defaultdict(list)
-    for attempt in attempts:
-        start = attempt.run
-        groups[
-            attempt.digest, start.criteria.model_dump_json() if start.purpose == "run" else start.id
-        ].append(attempt)
-    passed: set[tuple[str, int]] = set()
-    missed: set[tuple[str, int]] = set()
-    for (digest, _), group in groups.items():
-        table = run_tally(group[0].run, group)
-        pooled = all(pool.lower is not None for pool in table.pools.values())  # half a pool says nothing
-        for number, seed in table.seeds.items():
-            if seed.readings:
-                verdict = (seed.finding if pooled else seed.own).verdict
-                (passed if verdict == "pass" else missed).add((digest, number))
-    each = [rule.check for rule in rules if rule.check.over == "each"]
-    for attempt in attempts:
-        key = (attempt.digest, attempt.seed)
-        if (
-            key not in passed
-            if attempt.result is None
-            else any(attempt.read(c).state == "fail" for c in each)
-        ):
-            missed.add(key)
-    return missed
+def displaces_older_evidence(table: Tally) -> bool:
+    """Once every declared seed has a result, or one has a result that does not pass."""
+    if not table.has_trials:
+        return False
+    for seed in table.seeds.values():
+        # A value outside a pooled bound decides no verdict alone, but older evidence must not hide it.
+        if any(reading.state not in ("pass", "missing") for reading in seed.readings.values()):
+            return True
+    if not table.declared:  # a script that runs all its seeds, and has left none
+        return False
+    return all(table.seeds[number].is_complete for number in table.declared)
 
 
-def _basis(
-    kind: Literal["current", "stale"],
-    attempts: list[Attempt],
-    earlier: Sequence[Attempt],
-    rules: Sequence[Rule],
-    seeds: Sequence[int],
-) -> Basis:
-    missed = _did_not_pass([attempt for attempt in earlier if attempt.digest], rules)
-    return Basis(kind, attempts, sorted({*seeds, *(seed for _, seed in missed)}), len(missed))
+@dataclass(frozen=True)
+class _Earlier:
+    trials: list[Trial]
+    table: Tally
+    missed: list[int]
+
+    @property
+    def has_results(self) -> bool:
+        return _has_results(self.table)
 
 
-def _decisive(attempts: Sequence[Attempt], rules: Sequence[Rule], declared: Sequence[int]) -> bool:
-    seeds = tally(rules, attempts, declared).seeds
-    complete = bool(attempts) and all(seeds[number].readings for number in declared)
-    # A value outside a pooled bound decides no verdict alone, but older evidence must not hide it.
-    return complete or any(reading.state != "pass" for seed in seeds.values() for reading in seed.readings)
+def _has_results(table: Tally) -> bool:
+    readings = (reading for seed in table.seeds.values() for reading in seed.readings.values())
+    return any(reading.state != "missing" for reading in readings)
 
 
-def current_basis(
-    attempts: Sequence[Attempt], marks: Marks, rules: Sequence[Rule], seeds: Sequence[int]
-) -> Basis:
-    """Every attempt with today's fingerprint, whether or not it yet displaces older evidence."""
-    current: list[Attempt] = []
-    others: list[Attempt] = []
-    for attempt in attempts:
-        (current if attempt.digest and agree(attempt.marks, marks) else others).append(attempt)
-    return _basis("current", current, others, rules, seeds)
+def _standing_version(current: Tally, others: Sequence[_Earlier]) -> _Earlier | None:
+    """The latest evidence that displaced what came before it. None stands for today's."""
+    if displaces_older_evidence(current):
+        return None
+    for version in others:
+        if displaces_older_evidence(version.table):
+            return version
+    # Nothing got that far: prefer results to crashes, and today's code to earlier code.
+    if _has_results(current):
+        return None
+    for version in others:
+        if version.has_results:
+            return version
+    if current.has_trials or not others:
+        return None
+    return others[0]
 
 
-def _versions(attempts: Sequence[Attempt]) -> Iterator[list[Attempt]]:
-    """The attempts of each earlier fingerprint, latest first; then adopted ones, which displace no run."""
-    left = sorted(attempts, key=lambda attempt: bool(attempt.digest))
-    while left:
-        marks: Marks = {}
-        for attempt in reversed(left):
-            if agree(attempt.marks, marks):
-                marks.update(attempt.marks)
-        version = [attempt for attempt in left if agree(attempt.marks, marks)]
-        taken = set(version)
-        left = [attempt for attempt in left if attempt not in taken]
-        yield version
+def bases(
+    criteria: Criteria, rules: Sequence[Rule], trials: Sequence[Trial], today: Today
+) -> tuple[Basis, Basis]:
+    """Today's trials, and those that stand. The two are one unless the evidence is stale or adopted."""
 
+    def basis(kind: Literal["current", "stale"], its: list[Trial], before: Sequence[_Earlier]) -> Basis:
+        missed = [seed for version in before for seed in version.missed]
+        return Basis(kind, its, tally(criteria, rules, its, missed), len(missed))
 
-def standing_basis(
-    current: Basis, attempts: Sequence[Attempt], rules: Sequence[Rule], seeds: Sequence[int]
-) -> Basis:
-    """Today's attempts if they displace what came before, or else the latest evidence that did."""
-    taken = set(current.attempts)
-    others = [attempt for attempt in attempts if attempt not in taken]
-    if not others or _decisive(current.attempts, rules, current.declared):
-        return current
-    versions = []
-    for version in _versions(others):
-        if _decisive(version, rules, declared_for(version, seeds)):
-            break
-        versions.append(version)
-    else:
-        candidates = [version for version in (current.attempts, *versions) if version]
-        version = next((c for c in candidates if any(a.result is not None for a in c)), candidates[0])
-    if version is current.attempts:
-        return current
-    if not version[0].digest:
-        return Basis("adopted", version, declared_for(version, seeds), current.earlier_failures)
-    taken = set(version)
-    earlier = [attempt for attempt in others if attempt not in taken and attempt.run.at < version[-1].run.at]
-    return _basis("stale", version, earlier, rules, seeds)
+    current = current_trials(trials, today)
+    others = []
+    for version in versions_of(trials, apart_from=set(current)):
+        table = tally(criteria, rules, version)
+        missed = [] if version[0].is_adopted else seeds_that_did_not_pass(table)
+        others.append(_Earlier(version, table, missed))
+    of_today = basis("current", current, others)
+
+    standing = _standing_version(of_today.table, others)
+    if standing is None:
+        return of_today, of_today
+    if standing.trials[0].is_adopted:  # they come last among the versions, so they displace no run
+        return of_today, Basis("adopted", standing.trials, standing.table, of_today.earlier_failures)
+    position = next(index for index, version in enumerate(others) if version is standing)
+    return of_today, basis("stale", standing.trials, others[position + 1 :])

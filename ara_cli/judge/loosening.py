@@ -1,15 +1,17 @@
-"""Finds recorded criteria that a counted result failed and that today's spec no longer asks for."""
+"""Finds recorded criteria that a counted result failed, and that today's spec no longer asks for."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ara_cli.judge.checks import covers
-from ara_cli.judge.counting import declared_for
-from ara_cli.judge.tally import Rule, rules_of, tally
-from ara_cli.model.evidence import Attempt, Evidence
-from ara_cli.model.records import Criteria
-from ara_cli.spec.claim import Check
+from ara_cli.judge.rules import Rule, rules_of
+from ara_cli.judge.tally import Tally, tally
+from ara_cli.judge.versions import versions_of
+from ara_cli.model.arm import Arm, Cell
+from ara_cli.model.criteria import Check, Criteria
+from ara_cli.model.evidence import Evidence
+from ara_cli.model.records import Amendment, Registration
+from ara_cli.model.trial import Trial
 
 
 @dataclass(frozen=True)
@@ -21,20 +23,53 @@ class InForce:
     min_pass_rate: float
 
 
-def _recorded(evidence: Evidence, today: Criteria) -> list[Criteria]:
-    """Each other set of criteria since the last amendment, or the last registration ahead of every run."""
-    first_run = evidence.runs[0].start.at if evidence.runs else "~"
-    fresh_starts = [
-        d.at for d in evidence.decided("amend", "register") if d.kind == "amend" or d.at < first_run
-    ]
+def binding_criteria(evidence: Evidence, first_run: str | None, today: Criteria) -> list[Criteria]:
+    """Recorded criteria bind until an amendment. Only before any run does registering replace them."""
+    fresh_starts = [amendment.at for amendment in evidence.decided(Amendment)]
+    for registration in evidence.decided(Registration):
+        if first_run is None or registration.at < first_run:
+            fresh_starts.append(registration.at)
     since = max(fresh_starts, default="")
-    found = (criteria for at, criteria in evidence.criteria_recorded() if at >= since and criteria != today)
-    return list({criteria.model_dump_json(): criteria for criteria in found}.values())
+    binding = []
+    for at, criteria, _ in evidence.criteria_recorded():
+        if criteria.result is None and today.result:  # it was recorded without a word on the result
+            criteria = replace(criteria, result=today.result)
+        if at >= since and criteria != today and criteria not in binding:
+            binding.append(criteria)
+    return binding
 
 
-def _kept(rule: Rule, today: Criteria) -> bool:
-    same_seeds = rule.check.over == "each" or set(rule.seeds) == set(today.seeds)
-    return same_seeds and any(covers(check, rule.check) for check in today.checks)
+def _candidates(cells: Sequence[Cell], criteria: Criteria) -> set[frozenset[Arm]]:
+    return {frozenset(criteria.cells[cell]) for cell in cells}
+
+
+def _reads_the_same_arms(new: Rule, old: Rule) -> bool:
+    sides = ((new.comparison.cells, old.comparison.cells), (new.comparison.against, old.comparison.against))
+    for new_cells, old_cells in sides:
+        matched = {frozenset(map(new.criteria.arms.match, arms)) for arms in _candidates(old_cells, old.criteria)}
+        if matched != _candidates(new_cells, new.criteria):
+            return False
+    return True
+
+
+def _pools_the_same_seeds(new: Criteria, old: Criteria) -> bool:
+    if new.stop_early or old.stop_early:  # their order decides what each look sees
+        return (new.stop_early, new.seeds) == (old.stop_early, old.seeds)
+    return set(new.seeds) == set(old.seeds)
+
+
+def _still_asks(new: Rule, old: Rule) -> bool:
+    if not covers(new.check, old.check) or new.criteria.select != old.criteria.select:
+        return False
+    if new.criteria.result and new.criteria.result != old.criteria.result:
+        return False
+    if old.check.is_pooled and not _pools_the_same_seeds(new.criteria, old.criteria):
+        return False
+    return _reads_the_same_arms(new, old)
+
+
+def is_kept(old: Rule, rules: Sequence[Rule]) -> bool:
+    return any(_still_asks(new, old) for new in rules)
 
 
 def _successor(old: Check, recorded: Criteria, today: Criteria) -> Check | None:
@@ -42,78 +77,99 @@ def _successor(old: Check, recorded: Criteria, today: Criteria) -> Check | None:
     from difflib import SequenceMatcher
 
     def likeness(new: Check) -> tuple[bool, bool, float]:
-        return (
-            new.title == old.title,
-            new.role == old.role,
-            SequenceMatcher(None, new.measure, old.measure).ratio(),
-        )
+        spelling = SequenceMatcher(None, new.measure, old.measure).ratio()
+        return new.title == old.title, new.role == old.role, spelling
 
     return max((check for check in today.checks if check not in recorded.checks), key=likeness, default=None)
 
 
-def _ran_under(recorded: Criteria, group: list[Attempt]) -> bool:
-    return any(attempt.run.criteria.seeds == recorded.seeds for attempt in group)
+def _states(rule: Rule, table: Tally) -> set[str]:
+    """Of every result, and not only the worst of each seed."""
+    sheet = table.sheet
+    return {reading.state for seed in sheet.attempted for reading in sheet.readings(rule, seed)}
 
 
-def _missed_rate(recorded: Criteria, group: list[Attempt]) -> bool:
-    declared = declared_for(group, recorded.seeds) if _ran_under(recorded, group) else []
-    table = tally(rules_of(recorded.checks, recorded.seeds), group, declared)
-    return any(attempt.result is not None for attempt in group) and not table.reaches(recorded.min_pass_rate)
+def _was_asked(rule: Rule, trials: Sequence[Trial]) -> bool:
+    """A result cannot be blamed for lacking a metric that nobody asked of it."""
+    return any(rule.check in trial.run.criteria.checks for trial in trials)
 
 
-def _failed(rule: Rule, recorded: Criteria, today: Criteria, group: list[Attempt]) -> Rule | None:
-    """The rule to hold, if results of this one fingerprint failed it."""
-    results = [attempt for attempt in group if attempt.result is not None]
-    states = [attempt.read(rule.check).state for attempt in results]
-    # A result cannot be blamed for lacking a metric that nobody asked of it.
-    asked = [rule.check in attempt.run.criteria.checks for attempt in results]
-    if set(states) <= {"no_match"}:
-        successor = _successor(rule.check, recorded, today)
-        if successor is None:
-            return rule if any(asked) else None
-        mended = rule.check.model_copy(update={"metric": successor.metric, "minus": successor.minus})
-        rule = Rule(mended, rule.seeds)
-        states = [attempt.read(mended).state for attempt in results]
-        if _kept(rule, today) or set(states) <= {"no_match"}:
-            return None
-    if rule.check.over == "mean":
-        pooled = tally([rule], group, declared_for(group, rule.seeds)).pools[0]
-        answerable = pooled.lower is not None or _ran_under(recorded, group)
-        return rule if pooled.state != "pass" and answerable else None
-    missed = any(
-        state in ("fail", "unusable") or (state == "no_match" and was_asked)
-        for state, was_asked in zip(states, asked, strict=True)
-    )
-    return rule if missed else None
+def _ran_under(recorded: Criteria, trials: Sequence[Trial]) -> bool:
+    return any(trial.run.criteria.seeds == recorded.seeds for trial in trials)
 
 
-def in_force(today: Criteria, evidence: Evidence, attempts: Sequence[Attempt]) -> InForce:
-    groups: defaultdict[str, list[Attempt]] = defaultdict(list)
-    for attempt in attempts:
-        groups[attempt.digest].append(attempt)
+def _did_not_pass(rule: Rule, table: Tally, trials: Sequence[Trial]) -> bool:
+    states = _states(rule, table)
+    if "unusable" in states or ("no_match" in states and _was_asked(rule, trials)):
+        return True
+    if not rule.check.is_pooled:
+        return "fail" in states
+    pooled = table.pools[rule]
+    if pooled.holds and pooled.of_further_seeds.verdict == "pass":
+        return False
+    # Half a pool answers only for the seeds that it was begun with.
+    return pooled.shown.value is not None or pooled.shown.state == "fail" or _ran_under(rule.criteria, trials)
+
+
+def _with_mended_path(rule: Rule, today: Criteria) -> Rule | None:
+    """A path that matched nothing may be mended, but its bound goes along to the new path."""
+    if rule.criteria.result != today.result and today.result and rule.check in today.checks:
+        return Rule(rule.comparison, replace(rule.criteria, result=today.result))
+    successor = _successor(rule.check, rule.criteria, today)
+    if successor is None:
+        return None
+    mended = replace(rule.check, metric=successor.metric, minus=successor.minus)
+    return Rule(replace(rule.comparison, check=mended), rule.criteria)
+
+
+def _rule_to_hold(rule: Rule, table: Tally, trials: list[Trial], today: Criteria) -> Rule | None:
+    """The rule that the trials of this one version failed, if they did."""
+    states = _states(rule, table)
+    if not states:
+        return None
+    if states != {"no_match"}:
+        return rule if _did_not_pass(rule, table, trials) else None
+    mended = _with_mended_path(rule, today)
+    if mended is None:
+        return rule if _was_asked(rule, trials) and rule.check not in today.checks else None
+    table = tally(mended.criteria, [mended], trials)
+    if _states(mended, table) <= {"no_match"} or not _did_not_pass(mended, table, trials):
+        return None
+    return mended
+
+
+def _missed_rate(recorded: Criteria, table: Tally, trials: Sequence[Trial]) -> bool:
+    seeds = list(table.seeds.values())
+    if not _ran_under(recorded, trials):
+        seeds = [seed for seed in seeds if seed.is_attempted]
+    if not any(seed.is_complete for seed in seeds):
+        return False
+    return sum(seed.finding.verdict == "pass" for seed in seeds) / len(seeds) < recorded.min_pass_rate
+
+
+def _is_reroled(new: Rule, held: Rule) -> bool:
+    """The held check takes its place: as `sanity`, say, it would turn a failure into no result."""
+    same_measure = new.check.measure == held.check.measure
+    return same_measure and new.check.role != held.check.role and new.check not in held.criteria.checks
+
+
+def in_force(today: Criteria, binding: Sequence[Criteria], trials: Sequence[Trial]) -> InForce:
+    rules = rules_of(today)
     held: list[Rule] = []
-    reroled: list[Check] = []
     rate = today.min_pass_rate
-    for recorded in _recorded(evidence, today):
-        rules = rules_of(recorded.checks, recorded.seeds)
-        for rule in rules:
-            if _kept(rule, today):
-                continue
-            failed = next(filter(None, (_failed(rule, recorded, today, g) for g in groups.values())), None)
-            if failed and not any(_kept(failed, _alone(other)) for other in held):
-                held.append(failed)
-                reroled += [
-                    check
-                    for check in today.checks
-                    if check.measure == failed.check.measure
-                    and check.role != failed.check.role
-                    and check not in recorded.checks
-                ]
-        if recorded.min_pass_rate > rate and any(_missed_rate(recorded, g) for g in groups.values()):
-            rate = recorded.min_pass_rate
-    checks = [check for check in today.checks if check not in reroled]
-    return InForce(rules_of(checks, today.seeds) + held, held, rate)
-
-
-def _alone(rule: Rule) -> Criteria:
-    return Criteria(checks=[rule.check], min_pass_rate=1, seeds=list(rule.seeds))
+    versions = list(versions_of(trials)) if binding else []
+    for recorded in binding:
+        old_rules = rules_of(recorded)
+        dropped = [rule for rule in old_rules if not is_kept(rule, rules)]
+        if not dropped and recorded.min_pass_rate <= rate:
+            continue
+        for version in versions:
+            table = tally(recorded, old_rules, version)
+            for rule in dropped:
+                failed = _rule_to_hold(rule, table, version, today)
+                if failed and not is_kept(failed, rules) and not is_kept(failed, held):
+                    held.append(failed)
+            if old_rules and recorded.min_pass_rate > rate and _missed_rate(recorded, table, version):
+                rate = recorded.min_pass_rate
+    rules = [rule for rule in rules if not any(_is_reroled(rule, old) for old in held)]
+    return InForce(rules + held, held, rate)

@@ -11,6 +11,7 @@ Params = dict[str, Any]
 Label = dict[str, str]  # the name of a value, for each axis
 Matrix = dict[str, dict[str, Params]]  # for each axis and the name of each value, the params that it sets
 Selection = dict[str, list[str]]  # the names of some values, for some axes
+Cell = tuple[tuple[str, str], ...]  # what checks name: a label, without the axis that `select` tunes
 
 
 def as_text(value: Any) -> str:

@@ -4,10 +4,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from ara_cli.model.arm import Arms, Matrix, Params, Selection, arms_of
+from ara_cli.model.arm import Arm, Arms, Cell, Matrix, Params, Selection, arms_of
 from ara_cli.model.words import Over, Role
 
 DEFAULT_RESULT = "{out}/summary.json"
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,3 +98,15 @@ class Criteria:
     @cached_property
     def arms(self) -> Arms:
         return Arms(arms_of(self.matrix, self.exclude, self.params))
+
+    def cell_of(self, arm: Arm) -> Cell:
+        tuned = self.select.axis if self.select else None
+        return tuple((axis, name) for axis, name in arm.label.items() if axis != tuned)
+
+    @cached_property
+    def cells(self) -> dict[Cell, list[Arm]]:
+        """With the arms that may fill each: one, or the candidates of `select`."""
+        cells: dict[Cell, list[Arm]] = {}
+        for arm in self.arms.all:
+            cells.setdefault(self.cell_of(arm), []).append(arm)
+        return cells

@@ -1,5 +1,6 @@
 """Field types that read values as their writer meant them."""
 
+import functools
 import re
 from typing import Annotated, Any
 
@@ -28,7 +29,7 @@ class Section(BaseModel):
     def _known_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        fields = cls.model_fields
+        fields = _written_names(cls)
         known = {}
         for key, value in data.items():
             name = key if key in fields else spelled_our_way(key)
@@ -41,8 +42,13 @@ class Section(BaseModel):
         return {name: value for name, value in known.items() if value is not None}
 
 
+@functools.cache
+def _written_names(section: type[Section]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
+
+
 def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | int) else value
+    return [value] if isinstance(value, str | int | dict) else value
 
 
 def _word(value: Any) -> Any:
@@ -99,7 +105,7 @@ def _duration(value: Any) -> Any:
     return float(span[1]) * _SECONDS[span[2]] if span else value
 
 
-Listed = BeforeValidator(_listed, json_schema_input_type=list[str | int] | str | int)
+Listed = BeforeValidator(_listed, json_schema_input_type=list[Any] | str | int | dict[str, Any])
 Word = BeforeValidator(_word)
 Texts = Annotated[list[str], Listed]
 Identifier = Annotated[str, AfterValidator(_identifier)]

@@ -34,6 +34,9 @@ class Spec:
     def line(self, *place: str | int) -> int:
         return _line(self.lines, place)
 
+    def error(self, place: Place, message: str, *hints: str) -> AraError:
+        return AraError(f"{_dotted(place)}: {message}", *hints, file=self.file, line=self.line(*place))
+
 
 def _line(lines: dict[Place, int], place: Place) -> int:
     while place and place not in lines:

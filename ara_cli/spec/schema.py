@@ -4,11 +4,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ara_cli.model.records import AnyRecord
 from ara_cli.spec.claim import Claim
 from ara_cli.spec.config import Config
 
-_MODELS: dict[str, Any] = {"claim": Claim, "config": Config, "record": AnyRecord}
+_MODELS: dict[str, Any] = {"claim": Claim, "config": Config}
 
 
 def json_schema(name: str) -> dict[str, Any]:
