@@ -4,22 +4,20 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, combinations, islice
 from typing import Any
 
 from ara_cli.errors import nearest
+from ara_cli.model.trial import NoMatch, NotFinite, Unusable
+from ara_cli.portable.formats.base import why_unreadable
+from ara_cli.portable.formats.log import HISTORY
+
+STEP_NAMES = ("step", "global_step", "_step", "iteration", "iter", "epoch")
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_ROWS_LISTED = 12
+_FEW_ROWS = 12
+_ROWS_LISTED = 60
 _PATHS_SEARCHED = 5000
-
-
-class NoMatch(Exception):
-    """The path does not lead to one value of the right kind. The spec may be at fault."""
-
-
-class Unusable(Exception):
-    """The path leads to NaN, Infinity or null. The result is at fault."""
 
 
 def shown(value: Any) -> str:
@@ -28,11 +26,20 @@ def shown(value: Any) -> str:
 
 
 def require_usable(value: Any, metric: str) -> None:
-    if value is None or (isinstance(value, float) and not math.isfinite(value)):
-        raise Unusable(f"'{metric}' is {shown(value)}")
+    if value is None:
+        raise Unusable(f"'{metric}' is null")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise NotFinite(f"'{metric}' is {shown(value)}")
 
 
 def lookup(result: Any, metric: str) -> Any:
+    value = _key_or_path(result, metric)
+    if why := why_unreadable(value):
+        raise Unusable(f"'{metric}' cannot be read: {why}")
+    return value
+
+
+def _key_or_path(result: Any, metric: str) -> Any:
     is_key = isinstance(result, dict) and metric in result
     if _NAME.fullmatch(metric):  # both readings are the same one
         if not is_key:
@@ -60,32 +67,67 @@ def _quoted(key: str) -> str:
     return key if _NAME.fullmatch(key) else json.dumps(key, ensure_ascii=False)
 
 
-def _row_selectors(rows: list[Any]) -> Iterator[tuple[str, Any]]:
-    """Rows are picked by a field that tells them apart, where they have one."""
-    if len(rows) > _ROWS_LISTED:
-        yield from (("[0]", rows[0]), ("[-1]", rows[-1]))
-        return
+def _picked_by_a_field(rows: list[dict[str, Any]]) -> list[str]:
+    """A selector for each row, by the one field or the two that tell them apart."""
+    keys = [key for key in rows[0] if all(type(row.get(key)) in (str, int) for row in rows)]
+    for chosen in chain(combinations(keys, 1), combinations(keys[:8], 2)):
+        selectors = []
+        for row in rows:
+            literals = [json.dumps(row[key], ensure_ascii=False).replace("`", "\\`") for key in chosen]
+            tests = [f"{_quoted(key)}==`{text}`" for key, text in zip(chosen, literals, strict=True)]
+            selectors.append(f"[?{' && '.join(tests)}] | [0]")
+        if len(set(selectors)) == len(rows):
+            return selectors
+    return []
+
+
+def _last_values(rows: list[dict[str, Any]], path: str) -> Iterator[tuple[str, Any]]:
+    last: dict[str, Any] = {}
+    for row in rows:
+        last.update(row)
+    for key, value in last.items():
+        # Which row comes last may differ from seed to seed, unless every row has the name.
+        if all(key in row for row in rows):
+            picked = "[-1]"
+        elif type(value) is bool:  # a filter by its name alone would skip the rows where it is false
+            picked = f"[?{_quoted(key)}!=`null`] | [-1]"
+        else:
+            picked = f"[?{_quoted(key)}] | [-1]"
+        yield from _leaves(value, f"{path}{picked}.{_quoted(key)}")
+
+
+def _row_leaves(rows: list[Any], path: str) -> Iterator[tuple[str, Any]]:
+    selectors = []
     if all(isinstance(row, dict) for row in rows):
-        for key in rows[0]:
-            labels = [row.get(key) for row in rows]
-            if all(type(label) in (str, int) for label in labels) and len(set(labels)) == len(rows):
-                for label, row in zip(labels, rows, strict=True):
-                    literal = json.dumps(label, ensure_ascii=False).replace("`", "\\`")
-                    yield f"[?{_quoted(key)}==`{literal}`] | [0]", row
-                return
-    yield from ((f"[{index}]", row) for index, row in enumerate(rows))
+        if len(rows) <= _ROWS_LISTED and not any(key in rows[0] for key in STEP_NAMES):
+            selectors = _picked_by_a_field(rows)
+        if not selectors and (len(rows) > _FEW_ROWS or any(key in rows[0] for key in STEP_NAMES)):
+            yield from _last_values(rows, path)
+            return
+    elif len(rows) > _FEW_ROWS:
+        yield from _leaves(rows[-1], f"{path}[-1]")
+        return
+    for index, row in enumerate(rows):
+        yield from _leaves(row, path + (selectors[index] if selectors else f"[{index}]"))
 
 
 def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
+    if isinstance(value, dict) and not why_unreadable(value):
         for key, item in value.items():
             yield from _leaves(item, f"{path}.{_quoted(key)}" if path else _quoted(key))
-    elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value[:_ROWS_LISTED]):
-        for selector, row in _row_selectors(value):
-            yield from _leaves(row, path + selector)
+    elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value[:_FEW_ROWS]):
+        yield from _row_leaves(value, path)
     else:
         # The last filter needs no `| [0]`, and without it a second match is noticed.
         yield "".join(path.rsplit(" | [0]", 1)), value
+
+
+def _is_history_of(log: dict[str, Any]) -> bool:
+    """A log's own names give the last values already."""
+    rows = log[HISTORY]
+    if not isinstance(rows, list) or not rows or not isinstance(rows[-1], dict):
+        return bool(why_unreadable(rows))
+    return all(name in log and repr(log[name]) == repr(value) for name, value in rows[-1].items())
 
 
 def paths(result: Any) -> Iterator[tuple[str, Any]]:
@@ -94,6 +136,8 @@ def paths(result: Any) -> Iterator[tuple[str, Any]]:
         yield from _leaves(result, "")
         return
     for key, value in result.items():
+        if key == HISTORY and _is_history_of(result):
+            continue
         for path, leaf in _leaves(value, _quoted(key)):
             as_written = path == _quoted(key) and key and not re.search(r"[.\[]", key)
             yield key if as_written else path, leaf
@@ -108,5 +152,5 @@ def for_yaml(text: str) -> str:
 
 def nearest_paths(result: Any, metric: str) -> list[str]:
     known = [path for path, _ in islice(paths(result), _PATHS_SEARCHED)]
-    same_leaf = [path for path in known if path.endswith("." + metric)]
+    same_leaf = [path for path in known if path.endswith(("." + metric, "." + _quoted(metric)))]
     return [for_yaml(path) for path in (same_leaf[:3] or nearest(metric, known) or known[:3])]

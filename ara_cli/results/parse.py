@@ -3,17 +3,10 @@
 import json
 from typing import Any
 
+from ara_cli.portable.formats.base import json_object
+
 MAX_DEPTH = 200
 _TOO_DEEP = f"the result is nested deeper than the limit of {MAX_DEPTH} levels"
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A key with two values gets neither: a check on it is invalid, and elsewhere it is harmless."""
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        twice = [key for key, value in pairs if found[key] is not value and found[key] != value]
-        found |= dict.fromkeys(twice, "ambiguous: the key is there twice")
-    return found
 
 
 def _too_deep(result: Any) -> bool:
@@ -29,13 +22,14 @@ def _too_deep(result: Any) -> bool:
 def parse_result(raw: bytes) -> Any:
     """Raises ValueError with the cause. Bare NaN and Infinity are read, as Python writes them."""
     try:
-        result = json.loads(raw, object_pairs_hook=_object)
+        result = json.loads(raw, object_pairs_hook=json_object)
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None
     except ValueError as error:
         raise ValueError(f"the result is not valid JSON: {error}") from None
     if not isinstance(result, dict | list):
         raise ValueError('the result is a bare value; write a JSON object, such as {"accuracy": 0.9}')
-    if _too_deep(result):
+    may_be_deep = raw.count(b"[") + raw.count(b"{") > MAX_DEPTH
+    if may_be_deep and _too_deep(result):
         raise ValueError(_TOO_DEEP)
     return result
