@@ -48,10 +48,10 @@ def _in_a_document(path: str) -> Iterator[Row]:
         return
     data = parse_result(raw)
     for rows in data.values() if isinstance(data, dict) else [data]:
-        if isinstance(rows, list) and len(rows) > 1 and all(isinstance(row, dict) for row in rows):
-            if any(name in rows[0] for name in STEP_NAMES):
-                yield from rows
-                return
+        are_rows = isinstance(rows, list) and len(rows) > 1 and all(isinstance(row, dict) for row in rows)
+        if are_rows and any(name in rows[0] for name in STEP_NAMES):
+            yield from rows
+            return
 
 
 def _rows(folder: str, name: str, files: list[str]) -> Iterator[Row]:

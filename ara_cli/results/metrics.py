@@ -67,6 +67,10 @@ def _quoted(key: str) -> str:
     return key if _NAME.fullmatch(key) else json.dumps(key, ensure_ascii=False)
 
 
+def path_below(path: str, key: str) -> str:
+    return f"{path}.{_quoted(key)}" if path else _quoted(key)
+
+
 def _picked_by_a_field(rows: list[dict[str, Any]]) -> list[str]:
     """A selector for each row, by the one field or the two that tell them apart."""
     keys = [key for key in rows[0] if all(type(row.get(key)) in (str, int) for row in rows)]
@@ -114,7 +118,7 @@ def _row_leaves(rows: list[Any], path: str) -> Iterator[tuple[str, Any]]:
 def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict) and not why_unreadable(value):
         for key, item in value.items():
-            yield from _leaves(item, f"{path}.{_quoted(key)}" if path else _quoted(key))
+            yield from _leaves(item, path_below(path, key))
     elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value[:_FEW_ROWS]):
         yield from _row_leaves(value, path)
     else:

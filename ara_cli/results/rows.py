@@ -37,29 +37,31 @@ class SplitRow(NamedTuple):
         return self.shared | self.own
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return re.sub(r"[ -]", "_", name.strip().lower())
 
 
-def _settings(row: Row) -> Iterator[tuple[str, Any]]:
-    """Top-level fields first, then those under `config` and the like, nested or spelled `params.seed`."""
+def _named(row: Row) -> Iterator[tuple[str, Any]]:
     for key, value in row.items():
-        yield _folded(key), value
+        yield folded(key), value
     for key, value in row.items():
-        section, *rest = re.split(r"[./:]", _folded(key), maxsplit=1)
+        section, *rest = re.split(r"[./:]", folded(key), maxsplit=1)
         if section in _SETTINGS and rest:
             yield rest[0], value
         elif section in _SETTINGS and isinstance(value, dict):
-            yield from ((_folded(name), inner) for name, inner in value.items())
+            yield from ((folded(name), inner) for name, inner in value.items())
 
 
-def setting(row: Any, *names: str) -> Any:
-    """The value of the field that is named like a seed or a param. None if there is none."""
-    wanted = {_folded(name) for name in names}
-    for name, value in _settings(row) if isinstance(row, dict) else ():
-        if name in wanted and value is not None:
-            return value["text"] if why_unreadable(value) else value
-    return None
+def settings(row: Any) -> Row:
+    """Its small fields by folded name: the top-level ones, then those such as `config.seed`."""
+    found: Row = {}
+    for name, value in _named(row) if isinstance(row, dict) else ():
+        if why_unreadable(value):
+            value = value["text"]
+        is_large = isinstance(value, dict) or (isinstance(value, list) and len(value) > 100)
+        if value is not None and not is_large:
+            found.setdefault(name, value)
+    return found
 
 
 def as_seed(value: Any) -> int | None:
@@ -78,7 +80,9 @@ def seed_in_text(text: str) -> int | None:
 
 
 def seed_of(row: SplitRow) -> int | None:
-    for seed in (as_seed(setting(row.own, *SEED_NAMES)), as_seed(row.key), seed_in_text(row.key)):
+    fields = settings(row.own)
+    named = [as_seed(fields.get(name)) for name in SEED_NAMES]
+    for seed in (*named, as_seed(row.key), seed_in_text(row.key)):
         if seed is not None:
             return seed
     return None
@@ -101,7 +105,7 @@ def split(result: Stored, path: str) -> list[SplitRow]:
     top = result.summary()
     of_a_log = is_history or (result.is_log and path.startswith(HISTORY) and HISTORY not in top)
     if isinstance(top, dict) and top is not found and not of_a_log:
-        # A row that lacks its value must not be judged by the file's own, which may be the mean of the others.
+        # A row that lacks its value must not be judged by the file's own, which may be a mean.
         taken = {name for row in rows for name in row}
         shared = {name: value for name, value in top.items() if name not in taken and value is not found}
     return [SplitRow(row, shared, key) for row, key in zip(rows, keys, strict=True)]

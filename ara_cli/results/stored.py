@@ -36,7 +36,7 @@ def _as_stored(folder: str, run: RunStart, record: TrialRecord) -> Stored:
 
     has_rows = names.ROWS in record.files and record.format > 1
     source = run.criteria.result
-    was_printed = run.purpose != "adopt" and source and (source.pattern or source.path == "stdout")
+    was_printed = not record.source and source and (source.pattern or source.path == "stdout")
     is_log = bool(has_rows or was_printed or is_log_by_name(record.result_file))
     return Stored(Path(folder, names.RESULT).read_bytes, open_rows if has_rows else None, is_log)
 
@@ -105,11 +105,12 @@ def outcomes(
     find_kept: FindKept = lambda kept: None,
 ) -> list[Outcome]:
     """`folder` is absolute, and its files have been verified."""
-    if run.purpose == "adopt":
+    is_adopted = bool(record.source)
+    if is_adopted:
         wanted = None
     if cause := _exit_cause(record, wanted):
         return [Outcome(record.seed, None, cause)]
-    source = None if run.purpose == "adopt" else wanted or run.criteria.result
+    source = None if is_adopted else wanted or run.criteria.result
     try:
         result = _result(Outputs(folder, record, find_kept), run, wanted)
         if result is None:

@@ -56,9 +56,9 @@ def _header_index(sample: list[list[str]]) -> int:
         if _filled(cells) >= widest:
             return index
         # A column may have no name, as pandas leaves its index; and a row may have too many cells.
-        if below and _looks_like_data(below[0]) and not _looks_like_data(cells):
-            if _filled(cells) > 1 or widest <= 2:
-                return index
+        heads_data = below and _looks_like_data(below[0]) and not _looks_like_data(cells)
+        if heads_data and (_filled(cells) > 1 or widest <= 2):
+            return index
     return candidates[0]
 
 
