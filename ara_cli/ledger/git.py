@@ -1,29 +1,44 @@
-"""What git knows: who is working, on which commit, and what evidence earlier commits had."""
+"""What git knows: who is working, on which commit, and what it has of the evidence."""
 
 import getpass
+import hashlib
 import os
-import re
 import subprocess
+from functools import cached_property
 from typing import NamedTuple
 
-from ara_cli.errors import AraError
 from ara_cli.ledger.layout import EVIDENCE
+from ara_cli.ledger.store import top_folder
 
-_RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=DMT")
 
-
-def _git(root: str, *arguments: str, stdin: bytes = b"") -> str | None:
+def call(root: str, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    command = ["git", "--no-optional-locks", *arguments]
     try:
-        done = subprocess.run(
-            ["git", "--no-optional-locks", *arguments], cwd=root, input=stdin, capture_output=True
-        )
-    except OSError:
-        return None
+        return subprocess.run(command, cwd=root, input=stdin, capture_output=True)
+    except OSError as error:
+        return subprocess.CompletedProcess(command, 127, b"", f"git cannot be run: {error.strerror}".encode())
+
+
+def answer(root: str, *arguments: str) -> str | None:
+    done = call(root, *arguments)
     return None if done.returncode else os.fsdecode(done.stdout)
 
 
+def refusal(root: str) -> list[str]:
+    """Why git will not work in a folder that is one of its checkouts, in its own words."""
+    if top_folder(root) is None:
+        return []
+    done = call(root, "rev-parse", "--git-dir")
+    lines = done.stderr.decode(errors="replace").splitlines() if done.returncode else []
+    return [line.strip().removeprefix("fatal: ") for line in lines if line.strip()]
+
+
 def author(root: str) -> str:
-    return (_git(root, "config", "user.name") or "").strip() or getpass.getuser()
+    name = (answer(root, "config", "user.name") or "").strip()
+    try:
+        return name or getpass.getuser()
+    except (KeyError, OSError):  # a container's uid may have no name
+        return f"uid {os.getuid()}"
 
 
 class Checkout(NamedTuple):
@@ -33,64 +48,64 @@ class Checkout(NamedTuple):
 
 
 def checkout(root: str) -> Checkout:
-    commit = _git(root, "rev-parse", "--verify", "HEAD")
-    if commit is None:
-        return Checkout(None, False, frozenset())
     scope = ["--", ".", f":(exclude){EVIDENCE}"]
-    modified = bool(_git(root, "status", "--porcelain", "--untracked-files=no", *scope))
-    return Checkout(
-        commit.strip(), modified, frozenset((_git(root, "ls-files", "-z", *scope) or "").split("\0"))
-    )
+    tracked = frozenset((answer(root, "ls-files", "-z", *scope) or "").split("\0")[:-1])
+    commit = answer(root, "rev-parse", "--verify", "HEAD")
+    if commit is None:
+        return Checkout(None, False, tracked)
+    modified = bool(answer(root, "status", "--porcelain", "--untracked-files=no", *scope))
+    return Checkout(commit.strip(), modified, tracked)
 
 
-def ignores_evidence(root: str) -> bool:
-    """A pattern for the folder itself is the one thing that evidence/.gitignore cannot undo."""
-    return bool(_git(root, "check-ignore", "--no-index", f"{EVIDENCE}/.gitattributes"))
+def ignores(root: str, path: str) -> bool:
+    return top_folder(root) is not None and bool(answer(root, "check-ignore", "--no-index", "--", path))
 
 
 def ever_had(root: str, record: str) -> bool:
-    return bool(_git(root, "log", "--all", "-1", "--format=%H", "--", f"{EVIDENCE}/*/{record}*"))
+    return bool(answer(root, "log", "--all", "-1", "--format=%H", "--", f"{EVIDENCE}/*/{record}*"))
 
 
-def _homes(root: str, fork: str, specs: str) -> set[str]:
-    """The project's folder in the repository, and any from which its specs were moved since the fork."""
-    here = (_git(root, "rev-parse", "--show-prefix") or "").removesuffix("\n")
-    moves = _git(
-        root, "diff", "-M", "--diff-filter=R", "--name-status", "-z", fork, "--", f":(top)*{specs}/*"
-    )
-    pairs = re.findall(rf"R\d+\0([^\0]*/|){specs}/[^\0]+\0([^\0]+)", moves or "")
-    gone = [old for old, new in pairs if new.startswith(f"{here}{specs}/") and old != here]
-    # A project that only gave up some specs still answers for its own evidence.
-    return {here, *(old for old in set(gone) if not _git(root, "ls-files", f":(top,literal){old}{specs}"))}
+def read_blobs(root: str, names: list[str]) -> list[bytes]:
+    """Empty for one that git does not have."""
+    output = call(root, "cat-file", "--batch", stdin="".join(f"{name}\n" for name in names).encode()).stdout
+    blobs = []
+    position = 0
+    for _ in names:
+        line_end = output.find(b"\n", position)
+        size = output[position:line_end].rpartition(b" ")[2]
+        position = line_end + 1
+        if size.isdigit():
+            blobs.append(output[position : position + int(size)])
+            position += int(size) + 1
+        else:
+            blobs.append(b"")
+    return blobs
 
 
-def displaced_since(root: str, base: str, specs: str) -> dict[str, str]:
-    """Each evidence file removed or changed since the merge base, with the blob that it first was."""
-    fork = None if base.startswith("-") else _git(root, "merge-base", base, "HEAD")
-    if fork is None:
-        raise AraError(
-            f"--base: git finds no merge base of '{base}' and HEAD",
-            "name a branch or commit that this clone has; in CI, fetch the whole history (fetch-depth: 0)",
+class Committed:
+    """The evidence in this repository's commits. A stash does not count: it is as easily dropped as made."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.is_in_git = top_folder(root) is not None
+
+    @cached_property
+    def _objects(self) -> set[str]:
+        walk = ["--objects", "--no-object-names", "--full-history", "--ignore-missing"]
+        tips = ["--branches", "--tags", "--remotes", "HEAD"]
+        return set((answer(self.root, "rev-list", *walk, *tips, "--", EVIDENCE) or "").split())
+
+    def has(self, content: bytes) -> bool:
+        """Whether a commit has exactly these bytes. A hook may have altered the file on its way in."""
+        if not self.is_in_git or not self._objects:
+            return False
+        digest = hashlib.sha1 if len(next(iter(self._objects))) == 40 else hashlib.sha256
+        return (
+            digest(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest() in self._objects
         )
-    fork = fork.strip()
-    walk = ["--format=", "-m", "--full-history", "--reverse", "--topo-order", f"{fork}..HEAD"]
-    listings = [
-        _git(root, verb, *_RAW, f"--relative={home}", *span, "--", f":(top,literal){home}{EVIDENCE}")
-        for home in _homes(root, fork, specs)
-        for verb, *span in (["diff", fork], ["log", *walk], ["diff", "HEAD"])
-    ]
-    first: dict[str, str] = {}
-    for listing in listings:
-        if listing is None:
-            raise AraError(f"--base: git could not compare evidence with '{base}'", "is the clone complete?")
-        for blob, path in re.findall(r":\d+ \d+ (\w+) \w+ \w\0([^\0]+)\0", listing):
-            first.setdefault(path, blob)
-    return first
 
-
-def blobs(root: str, paths: list[str]) -> dict[str, str]:
-    """The names that git would give to these files as they are now."""
-    names = []
-    for start in range(0, len(paths), 500):
-        names += (_git(root, "hash-object", "--no-filters", "--", *paths[start : start + 500]) or "").split()
-    return dict(zip(paths, names, strict=False))
+    @cached_property
+    def on_this_branch(self) -> set[str]:
+        """The runs and decisions of which HEAD has a file."""
+        paths = answer(self.root, "ls-tree", "-r", "-z", "--name-only", "HEAD", "--", EVIDENCE) or ""
+        return {path.split("/")[2] for path in paths.split("\0") if path.count("/") >= 2}

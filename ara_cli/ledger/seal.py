@@ -1,13 +1,11 @@
 """A record on disk: JSON whose first field is the SHA-256 of all the bytes after that line."""
 
-import functools
+import dataclasses
 import json
 import re
-
-from pydantic import TypeAdapter, ValidationError
+from typing import Any
 
 from ara_cli.hashing import hash_bytes
-from ara_cli.model.records import FORMAT, AnyRecord, Record
 
 _SEAL = re.compile(rb'\{\n  "sha256": "([0-9a-f]{64})",\n')
 
@@ -16,28 +14,39 @@ class Broken(Exception):
     """Says what is wrong with a file, in words that follow its name."""
 
 
-def sealed(record: Record) -> tuple[bytes, str]:
-    # All of a record's own fields are written, so that it never depends on a later release's defaults.
-    fields = record.model_dump(mode="json", exclude_none=True)
+def as_data(value: Any) -> Any:
+    """All of a record's fields are written, so that it never depends on a later release's defaults."""
+    if dataclasses.is_dataclass(value):
+        fields = ((field.name, getattr(value, field.name)) for field in dataclasses.fields(value))
+        return {name: as_data(item) for name, item in fields if item is not None}
+    if isinstance(value, dict):
+        return {name: as_data(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_data(item) for item in value]
+    return value
+
+
+def sealed(fields: dict[str, Any]) -> bytes:
     body = json.dumps(fields, indent=2, ensure_ascii=False, allow_nan=False).removeprefix("{\n")
     content = body.encode(errors="replace") + b"\n"
-    seal = hash_bytes(content)
-    return f'{{\n  "sha256": "{seal}",\n'.encode() + content, seal
+    return f'{{\n  "sha256": "{hash_bytes(content)}",\n'.encode() + content
 
 
-@functools.cache
-def _parser() -> TypeAdapter[AnyRecord]:
-    return TypeAdapter(AnyRecord)
+def has_seal(raw: bytes) -> bool:
+    return bool(_SEAL.match(raw))
 
 
-def unsealed(raw: bytes) -> tuple[AnyRecord, str]:
+def seal_of(raw: bytes) -> str:
+    """Raises Broken unless it holds."""
     head = _SEAL.match(raw)
     if not head or hash_bytes(raw[head.end() :]) != head[1].decode():
         raise Broken("was changed or cut short")
+    return head[1].decode()
+
+
+def stated_seal(raw: bytes) -> str:
+    """The seal that a record was written with, even after a formatter has broken it."""
     try:
-        return _parser().validate_json(raw), head[1].decode()
-    except ValidationError:
-        newer = re.search(rb'"format": (\d+)', raw)
-        if newer and int(newer[1]) > FORMAT:
-            raise Broken("was written by a newer ara; upgrade to read it") from None
-        raise Broken("is not a valid record") from None
+        return str(json.loads(raw)["sha256"])
+    except (ValueError, KeyError, TypeError):
+        return ""

@@ -20,6 +20,10 @@ def identity(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
+def is_mask(value: Any) -> bool:
+    return isinstance(value, str) and bool(_TAG.search(value))
+
+
 def identities(params: Mapping[str, Any]) -> dict[str, str]:
     return {name: identity(value) for name, value in params.items()}
 

@@ -79,7 +79,7 @@ class Environment:
 class KeptFile:
     """An output that stays out of git, on the machine that made it."""
 
-    place: str
+    place: str  # from the project root, or HOST:PATH
     size: int
     sha256: str
 
@@ -104,6 +104,8 @@ class TrialRecord(Record):
     exit_code: int | None = None
     started: str = ""
     seconds: float | None = None
+    ran_through: bool = False  # it exited by itself, unvoided: `exit_codes` and `result` decide the rest
+    result_file: str = ""  # where the result was read, such as "{out}/metrics.csv"; empty if it was printed
     environment: Environment = field(default_factory=Environment)
     sources: list[Source] = field(default_factory=list)  # what only running revealed, and the data
     steps: dict[str, StepUse] = field(default_factory=dict)

@@ -1,6 +1,7 @@
-"""Sorts what a seed left into files fit to commit and files that stay on this machine. Nothing is dropped.
+"""Sorts what a trial left into files fit to commit and files that stay on this machine. Nothing is dropped.
 
-Packing can be repeated, so a seed whose worker was killed half-way is packed by whoever finds it.
+Packing can be repeated, so a trial whose worker was killed, or whose disk was full, is packed by whoever
+finds it.
 """
 
 from __future__ import annotations
@@ -10,19 +11,37 @@ import os
 import re
 import shutil
 import stat
-from typing import Any, Iterator
+from typing import Dict, Iterator, List, Mapping, TypedDict
 
-from ...hashing import hash_file
-from ...portable.redact import redact, without_local_paths
-from .batch import SeedFolder
+from ...hashing import hash_bytes, hash_file
+from ...portable import credentials, redact
+from ...portable.names import LOG, OURS, RESULT, STDOUT
+from .files import read_json, write_bytes, write_json
+from .trial import TrialFolder
 
-RESULT = "summary.json"
-LOG = "log.txt"
-STDOUT = "stdout.txt"
 MAX_COMMITTED = 5_000_000
 LOG_HEAD, LOG_TAIL = 250_000, 750_000
-_OURS = (RESULT, LOG, STDOUT, "record.json")
+MAX_NAME_BYTES, MAX_PATH_BYTES = 200, 700  # with room for the folders above it, on any file system
 _SPECIAL_TO_GIT = re.compile(r"_*(\.git|git~1$|\.ds_store$|__pycache__$)", re.IGNORECASE)
+_CLUES = "secrets.json"
+
+
+class PackJob(TypedDict):
+    secrets: List[str]  # those in the probe's own command, params and env
+    homes: List[str]  # the user's, on the machine that asked for the run
+
+
+class Kept(TypedDict):
+    place: str
+    size: int
+    sha256: str
+
+
+class Packed(TypedDict):
+    files: Dict[str, str]
+    kept: Dict[str, Kept]
+    refused: List[str]
+    cause: str
 
 
 def entries(folder: str) -> Iterator[str]:
@@ -40,12 +59,51 @@ def printable(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
+def _known_secrets(job: PackJob, trial: TrialFolder) -> list[bytes]:
+    return redact.spellings(job["secrets"]) + redact.known_secrets(trial.root, os.environ)
+
+
+def before(job: PackJob, trial: TrialFolder) -> None:
+    """Leaves enough to recognise this environment's secrets by, for a packer that has another."""
+    clues = [[secret[:2].hex(), len(secret), hash_bytes(secret)] for secret in _known_secrets(job, trial)]
+    write_json(trial.path(_CLUES), clues, durable=bool(clues))
+
+
+class _Cleaner:
+    """Knows what must not be committed of one trial."""
+
+    def __init__(self, job: PackJob, trial: TrialFolder, results: Mapping[str, bytes]) -> None:
+        self.root, self.homes = trial.root, job["homes"]
+        # A field of the result that is named like a credential gives its value away everywhere else.
+        in_fields = redact.spellings(credentials.in_text(results.get(RESULT, b"")))
+        self.known = {*_known_secrets(job, trial), *in_fields}
+        clues = read_json(trial.path(_CLUES)) if os.path.exists(trial.path(_CLUES)) else []
+        digests = set(map(hash_bytes, self.known))
+        self.clues = [clue for clue in clues if clue[2] not in digests]
+
+    def secrets_for(self, content: bytes) -> list[bytes]:
+        found = set(self.known)
+        for opening, length, digest in self.clues:
+            for match in re.finditer(b"(?=" + re.escape(bytes.fromhex(opening)) + b")", content):
+                candidate = content[match.start() : match.start() + length]
+                if hash_bytes(candidate) == digest:
+                    found.add(candidate)
+                    break
+        return sorted(found, key=len, reverse=True)
+
+    def without_secrets(self, content: bytes) -> bytes:
+        return redact.redact(content, self.secrets_for(content))
+
+    def without_paths(self, content: bytes) -> bytes:
+        return redact.without_local_paths(content, self.root, self.homes)
+
+
 def _make_movable(folder: str) -> None:
     """A probe may copy read-only things into its outputs."""
     for name in os.listdir(folder):
         path = os.path.join(folder, name)
         mode = os.lstat(path).st_mode
-        needed = 0o700 if stat.S_ISDIR(mode) else 0o400 if stat.S_ISREG(mode) else 0
+        needed = 0o700 if stat.S_ISDIR(mode) else 0o400
         if mode & needed != needed:
             with contextlib.suppress(PermissionError):
                 os.chmod(path, mode | needed)
@@ -53,15 +111,26 @@ def _make_movable(folder: str) -> None:
             _make_movable(path)
 
 
-def _evidence_name(name: str) -> str:
+def _shortened(name: str, original: str) -> str:
+    """It keeps its ending, and gains a hash that tells it from others."""
+    stem, ending = os.path.splitext(name)
+    head = stem.encode()[:100].decode(errors="ignore")
+    return f"{head}-{hash_bytes(os.fsencode(original))[:12]}{ending[:12]}"
+
+
+def evidence_name(name: str) -> str:
     """An output must not pass for one of ours, instruct git or be ignored by it. No two names map to one."""
-    parts = printable(name).split("/")
-    return "/".join(
-        "_" + part
-        if _SPECIAL_TO_GIT.match(part) or (depth == 0 and part.lstrip("_").lower() in _OURS)
-        else part
-        for depth, part in enumerate(parts)
-    )
+    parts: list[str] = []
+    for original in name.split("/"):
+        part = printable(original)
+        if _SPECIAL_TO_GIT.match(part) or (not parts and part.lstrip("_").lower() in OURS):
+            part = "_" + part
+        if len(part.encode()) > MAX_NAME_BYTES:
+            part = _shortened(part, original)
+        parts.append(part)
+    if len("/".join(parts).encode()) > MAX_PATH_BYTES:
+        return _shortened(parts[-1], name)
+    return "/".join(parts)
 
 
 def _place(folder: str, name: str) -> str:
@@ -75,11 +144,16 @@ def _read(path: str) -> bytes:
         return file.read()
 
 
-def _write(path: str, content: bytes) -> None:
-    with open(path, "wb") as file:
+def _commit(trial: TrialFolder, name: str, content: bytes) -> None:
+    # Written in place: the draft of a packer that was killed would pass for an output.
+    with open(_place(trial.files, name), "wb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _keep(trial: TrialFolder, name: str, path: str) -> None:
+    shutil.move(path, _place(trial.large, name))
 
 
 def _excerpt(path: str) -> bytes:
@@ -95,52 +169,75 @@ def _excerpt(path: str) -> bytes:
     return head.rpartition(b"\n")[0] + note.encode() + (end.partition(b"\n")[2] or end[1000:])
 
 
-def _outputs(seed: SeedFolder) -> list[str]:
-    if os.path.islink(seed.out) or not os.path.isdir(seed.out):
-        return []
-    _make_movable(seed.out)
-    return list(entries(seed.out))
+def _pack_result(trial: TrialFolder, name: str, content: bytes, cleaner: _Cleaner) -> None:
+    """It is committed whatever its size."""
+    clean = cleaner.without_paths(cleaner.without_secrets(content))
+    _commit(trial, name, clean)
+    if clean != content:
+        write_bytes(_place(trial.large, name), content, durable=True)
+    output = os.path.join(trial.out, name)
+    if is_plain(output) and os.path.getsize(output) == len(content) and _read(output) == content:
+        os.remove(output)
 
 
-def pack(seed: SeedFolder, result: bytes | None, large: str, root: str, secrets: list[bytes] | None) -> None:
-    """With `secrets` unknown, nothing is fit to commit."""
-    os.makedirs(seed.files, exist_ok=True)
-    outputs = _outputs(seed)
-    if result is not None:
-        clean = redact(result, secrets or [])
-        _write(os.path.join(seed.files, RESULT), clean)
-        original = os.path.join(seed.out, RESULT)
-        same_size = RESULT in outputs and is_plain(original) and os.path.getsize(original) == len(clean)
-        if same_size and _read(original) == clean:
-            os.remove(original)
-            outputs.remove(RESULT)
-        elif clean != result:
-            _write(_place(large, RESULT), result)
-    for name, path in ((LOG, seed.log), (STDOUT, seed.stdout)):
+def _pack_log(trial: TrialFolder, name: str, path: str, cleaner: _Cleaner) -> None:
+    excerpt = _excerpt(path)
+    redacted = cleaner.without_secrets(excerpt)
+    _commit(trial, name, cleaner.without_paths(redacted))
+    if redacted != excerpt or os.path.getsize(path) > LOG_HEAD + LOG_TAIL:
+        _keep(trial, name, path)
+
+
+def _pack_output(trial: TrialFolder, output: str, cleaner: _Cleaner) -> None:
+    path = os.path.join(trial.out, output)
+    name = evidence_name(output)
+    harmless_name = cleaner.without_secrets(name.encode()).decode(errors="ignore")
+    if harmless_name != name:
+        name = _shortened(harmless_name, output)
+    if not is_plain(path) or os.path.getsize(path) > MAX_COMMITTED:
+        _keep(trial, name, path)
+        return
+    content = _read(path)
+    if cleaner.without_secrets(content) != content:  # it may well hold others, which are not recognised
+        _keep(trial, name, path)
+        return
+    clean = cleaner.without_paths(content) if redact.is_text(content) else content
+    # A copy: a hard link, or a process that has the file open, could change it after it is hashed.
+    _commit(trial, name, clean)
+    if clean == content:
+        os.remove(path)
+    else:
+        _keep(trial, name, path)
+
+
+def _manifest(trial: TrialFolder, cause: str) -> Packed:
+    files = {name: hash_file(os.path.join(trial.files, name)) for name in entries(trial.files)}
+    packed = Packed(files=files, kept={}, refused=[], cause=cause)
+    for name in entries(trial.large):
+        path = os.path.join(trial.large, name)
         if is_plain(path):
-            clean = b"" if secrets is None else redact(_excerpt(path), secrets)
-            _write(os.path.join(seed.files, name), without_local_paths(clean, root))
-            if len(clean) != os.path.getsize(path):
-                shutil.move(path, _place(large, name))
-    for name in outputs:
-        path = os.path.join(seed.out, name)
-        content = _read(path) if is_plain(path) and os.path.getsize(path) <= MAX_COMMITTED else None
-        if content is not None and secrets is not None and redact(content, secrets) == content:
-            # A copy: a hard link, or a process that has the file open, could change it after it is hashed.
-            _write(_place(seed.files, _evidence_name(name)), content)
-            os.remove(path)
+            place = f"{trial.large_label}/{name}"
+            packed["kept"][name] = Kept(place=place, size=os.path.getsize(path), sha256=hash_file(path))
         else:
-            shutil.move(path, _place(large, _evidence_name(name)))
+            packed["refused"].append(name)
+    return packed
 
 
-def manifest(seed: SeedFolder, large: str, large_label: str) -> dict[str, Any]:
-    files = {name: hash_file(os.path.join(seed.files, name)) for name in entries(seed.files)}
-    kept, refused = {}, []
-    for name in entries(large):
-        path = os.path.join(large, name)
+def pack(job: PackJob, trial: TrialFolder, results: Mapping[str, bytes], cause: str) -> Packed:
+    """`results` are the files that are judged, by name. On a full disk it raises, having lost nothing."""
+    cleaner = _Cleaner(job, trial, results)
+    os.makedirs(trial.files, exist_ok=True)
+    has_outputs = os.path.isdir(trial.out) and not os.path.islink(trial.out)
+    if has_outputs:
+        _make_movable(trial.out)
+    for name, content in results.items():
+        _pack_result(trial, name, content, cleaner)
+    for name, path in ((LOG, trial.log), (STDOUT, trial.stdout)):
         if is_plain(path):
-            place = f"{large_label}/{name}"
-            kept[name] = {"place": place, "size": os.path.getsize(path), "sha256": hash_file(path)}
-        else:
-            refused.append(name)
-    return {"files": files, "kept": kept, "refused": refused}
+            _pack_log(trial, name, path, cleaner)
+    if has_outputs:
+        for output in list(entries(trial.out)):
+            _pack_output(trial, output, cleaner)
+    cause = cause.replace(trial.out, "{out}")
+    secrets = cleaner.secrets_for(cause.encode(errors="backslashreplace"))
+    return _manifest(trial, redact.fit_for_a_record(cause, trial.root, secrets))
