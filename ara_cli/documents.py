@@ -17,9 +17,15 @@ def read_document(path: str | Path) -> str:
         raise AraError("is not UTF-8 text", "save it as UTF-8", file=str(path)) from None
 
 
-def write_document(path: str | Path, text: str) -> None:
+def ending(path: str) -> str:
+    """Without its dot, in lower case."""
+    return Path(path).suffix[1:].lower()
+
+
+def write_document(path: str | Path, content: str | bytes) -> None:
     """The file changes whole or not at all, and keeps its mode. A link is followed."""
-    content = text.encode(errors="backslashreplace")
+    if isinstance(content, str):
+        content = content.encode(errors="backslashreplace")
     target = Path(os.path.realpath(path))
     draft = target.parent / f".ara-draft-{os.getpid()}"
     try:

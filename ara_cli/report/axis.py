@@ -21,10 +21,14 @@ class Axis(NamedTuple):
             scale = (1 - room) / (math.log(self.high) - start)
             return [room + (math.log(value) - start) * scale if value > 0 else 0 for value in values]
         low, span = self.low / 2, self.high / 2 - self.low / 2  # halved, as the whole span may overflow
-        return [(value / 2 - low) / span for value in values] if span else [0.5] * len(values)
+        if not span:
+            return [0.5] * len(values)
+        return [(value / 2 - low) / span for value in values]
 
 
 def axis(values: Sequence[float], may_be_log: bool = True) -> Axis:
     low, high = min(values), max(values)
     floor = low or min(filter(None, values), default=0)
-    return Axis(low, high, floor if may_be_log and floor > 0 and high > floor * _LOG_ABOVE else 0)
+    if may_be_log and floor > 0 and high > floor * _LOG_ABOVE:
+        return Axis(low, high, floor)
+    return Axis(low, high, 0)

@@ -41,16 +41,14 @@ def annotations(gate: GateView, folder: str) -> list[str]:
 
 
 def _summary_lines(gate: GateView) -> Iterator[str]:
-    yield from (
-        f"## ara gate {'passed' if gate['ok'] else 'failed'}",
-        "",
-        markdown.text(totals(gate["claims"])),
-        "",
-    )
+    claims = gate["claims"]
+    yield "## ara gate passed" if gate["ok"] else "## ara gate failed"
+    yield from ("", markdown.text(totals(claims)), "")
     yield from markdown.problem_list([*gate["errors"], *gate["lost"]])
-    for claim in gate["claims"]:
-        yield from (f"- **{markdown.text(claim['id'])}**: {markdown.text(why)}" for why in claim["reasons"])
-    yield from ("", *markdown.status_table(sorted(gate["claims"], key=lambda claim: claim["ok"])))
+    yield from markdown.objection_list({claim["id"]: claim["reasons"] for claim in claims})
+    yield from ("", *markdown.status_table(sorted(claims, key=lambda claim: claim["ok"])))
+    if flags := markdown.flag_list(claims):
+        yield from ("", "The flags mean:", "", *flags)
 
 
 def summary(gate: GateView) -> bytes:

@@ -6,7 +6,6 @@ from graphlib import TopologicalSorter
 from statistics import median_low
 from typing import NamedTuple
 
-from ara_cli.project import relations
 from ara_cli.report.console import cells
 from ara_cli.report.standing import standing
 from ara_cli.views.view import Summary
@@ -72,16 +71,27 @@ def _drawing(claims: Mapping[str, Summary], needs: Mapping[str, list[str]]) -> D
     return Drawing(x - _GAP, max(node.y for node in nodes.values()) + NODE_HEIGHT, [*nodes.values()], edges)
 
 
+def _connected(start: str, links: Mapping[str, list[str]]) -> set[str]:
+    found, waiting = {start}, [start]
+    while waiting:
+        new = set(links[waiting.pop()]) - found
+        found |= new
+        waiting += new
+    return found
+
+
 def drawings(claims: Sequence[Summary]) -> list[Drawing]:
     """One for each connected group, the largest first. A claim with no links is in none."""
     by_id = {claim["id"]: claim for claim in claims}
     needs = {claim["id"]: [need for need in claim["depends_on"] if need in by_id] for claim in claims}
-    dependents = relations.reverse(needs)
-    links = {name: needs[name] + dependents.get(name, []) for name in needs}
+    links = {name: list(needs[name]) for name in needs}
+    for name in needs:
+        for need in needs[name]:
+            links[need].append(name)
     found, seen = [], set[str]()
     for name in needs:
         if links[name] and name not in seen:
-            group = relations.reachable(links, [name])
-            seen.update(group)
-            found.append(_drawing(by_id, {member: needs[member] for member in group}))
+            group = _connected(name, links)
+            seen |= group
+            found.append(_drawing(by_id, {member: needs[member] for member in sorted(group)}))
     return sorted(found, key=lambda drawing: -len(drawing.nodes))

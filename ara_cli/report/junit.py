@@ -4,7 +4,7 @@ import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ara_cli.report.console import one_line, plain
-from ara_cli.report.standing import failure, standing
+from ara_cli.report.standing import failure, qualifier, seed_count, standing
 from ara_cli.views.view import Gated, GateView, Problem
 
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")  # what `plain` leaves that XML cannot hold
@@ -25,7 +25,8 @@ def _claim_case(suite: Element, claim: Gated) -> None:
         _fault(case, "failure", standing(claim), failure(claim))
     elif claim["status"] in ("open", "downgraded"):  # a green tick would say that it held
         SubElement(case, "skipped", message=standing(claim))
-    SubElement(case, "system-out").text = plain(f"{standing(claim)}: {claim['why']}\n{claim['statement']}")
+    status = "; ".join(filter(None, [standing(claim), qualifier(claim), seed_count(claim)]))
+    SubElement(case, "system-out").text = plain(f"{status}: {claim['why']}\n{claim['statement']}")
 
 
 def junit(gate: GateView) -> str:

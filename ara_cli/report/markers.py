@@ -8,8 +8,8 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 from ara_cli.errors import AraError, did_you_mean
+from ara_cli.report.words import KINDS
 
-KINDS = ("checks", "status", "value")
 CLOSE = "<!-- /ara -->"
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")

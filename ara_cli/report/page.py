@@ -3,38 +3,39 @@
 import base64
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib.resources import files
-from typing import Any, get_args
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
 
-from ara_cli.model.words import Flag, Status
-from ara_cli.report import curves, graph, standing
+from ara_cli.model.words import PASSING
+from ara_cli.report import claim_tables, curves, graph, seeds, standing, strip
 from ara_cli.report.console import plain
-from ara_cli.report.strip import strip
+from ara_cli.report.grid import Grid
+from ara_cli.report.overview import Overview
 from ara_cli.version import VERSION
 from ara_cli.views import wording
-from ara_cli.views.view import Detail, Problem, SeedView
+from ara_cli.views.view import Detail, SeedView
 
-MOST_CURVES = 20  # seeds in one chart
 _POINTS_IN_PAGE = 100_000  # for each field: curves get coarser as a project grows, so the page stays quick
 _POINTS_IN_CURVE = (16, 240)
 
-# In the order of the overview.
-MEANINGS: dict[Status, str] = {
-    "verified": "passes, has a control, and held on fresh seeds",
-    "pilot_pass": "its seeds pass every check",
-    "mixed": "some seeds pass, and some do not",
-    "inconclusive": "the evidence cannot decide",
-    "misdirected": "it works, but not for the claimed reason",
-    "failed": "an outcome check fails",
-    "downgraded": "a person withdrew it",
-    "open": "no result counts yet",
-}
+
+class Tile(NamedTuple):
+    status: str
+    claims: int
+    troubled: int  # those that the gate fails
+    tone: str
+
+
+class SeedGroup(NamedTuple):
+    verdict: str
+    seeds: str
+    why: str
 
 
 def _shown(value: Any) -> Any:
@@ -59,18 +60,54 @@ class _Environment(jinja2.Environment):
         return obj[attribute] if type(obj) is dict else getattr(obj, attribute)
 
 
-def page(
-    title: str, claims: Sequence[Detail], problems: Sequence[Problem], trace_of: Callable[[SeedView], bytes]
-) -> str:
-    traced = {claim["id"]: [seed for seed in claim["results"] if seed["has_trace"]] for claim in claims}
-    fewest, most = _POINTS_IN_CURVE
-    points = max(fewest, min(most, _POINTS_IN_PAGE // (1 + sum(map(len, traced.values())))))
+def _tone(claim: Detail, overview: Overview) -> str:
+    """Green is only for a pass that stands, and red only for what the gate fails."""
+    fails = claim["id"] in overview.objections
+    if claim["status"] in PASSING:
+        return "doubted" if fails else claim["status"]
+    return "trouble" if fails else "settled"
 
-    def training(claim: Detail) -> tuple[list[curves.Chart], list[str]]:
-        seeds = sorted(traced[claim["id"]], key=lambda seed: seed["verdict"] == "pass")
-        charts, left_out = curves.charts([(seed, trace_of(seed)) for seed in seeds[:MOST_CURVES]], points)
-        return charts, left_out + [f"seed {seed['seed']}" for seed in seeds[MOST_CURVES:]]
 
+def _tiles(overview: Overview) -> list[Tile]:
+    tiles = []
+    for status in standing.STATUS_MEANINGS:
+        claims = [claim for claim in overview.claims if claim["status"] == status]
+        if claims:
+            troubled = sum(claim["id"] in overview.objections for claim in claims)
+            tones = {_tone(claim, overview) for claim in claims}
+            tone = tones.pop() if len(tones) == 1 else "settled"
+            tiles.append(Tile(status, len(claims), troubled, tone))
+    return tiles
+
+
+def _seed_words(seed: SeedView, claim: Detail) -> tuple[str, str]:
+    """Its verdict, and why. A pooled verdict is not any one seed's."""
+    if claim["seeds"]["pooled"] and seed["verdict"] != "invalid":
+        return "pooled", seed["source"]
+    return seed["verdict"], " ".join(filter(None, [seed["source"], seed["why"]]))
+
+
+def _seed_groups(claim: Detail) -> list[SeedGroup]:
+    """Seeds of which the same is to be said share a line."""
+    grouped: dict[tuple[str, str, bool], list[int]] = {}
+    for seed in claim["results"]:
+        grouped.setdefault((*_seed_words(seed, claim), seed["drawn"]), []).append(seed["seed"])
+    found = []
+    for (verdict, why, drawn), numbers in grouped.items():
+        names = seeds.named(numbers)
+        found.append(SeedGroup(verdict, f"drawn {names}" if drawn else names, why))
+    return found
+
+
+def _hidden_words(claim: Detail) -> str:
+    """What search must find, though the page shows it only in part."""
+    words = [run["commit"] or "" for run in claim["provenance"]]
+    for check in claim["checks"]:
+        words += [check["metric"], check["minus"] or ""]
+    return " ".join(dict.fromkeys(words)).strip()
+
+
+def _environment() -> jinja2.Environment:
     environment = _Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -81,20 +118,35 @@ def page(
         lstrip_blocks=True,
     )
     environment.filters |= {"setting": _setting, "anchor": lambda name: f"claim-{quote(name, safe='')}"}
-    environment.globals |= {"wording": wording, "standing": standing, "curves": curves, "graph": graph}
-    environment.globals |= {"strip": strip, "training": training, "meanings": MEANINGS}
-    statuses = Counter(claim["status"] for claim in claims)
-    flags = Counter(flag for claim in claims for flag in claim["flags"])
+    for module in (claim_tables, curves, graph, seeds, standing, strip, wording):
+        environment.globals[module.__name__.rpartition(".")[2]] = module
+    environment.globals |= {"seed_groups": _seed_groups, "hidden_words": _hidden_words}
+    return environment
+
+
+def page(overview: Overview, arms: Mapping[str, Sequence[Grid]], logs_of: curves.LogsOf) -> str:
+    claims = overview.claims
+    lines = sum(min(len(claim["trials"]), curves.MOST_TRIALS) for claim in claims)
+    fewest, most = _POINTS_IN_CURVE
+    points = max(fewest, min(most, _POINTS_IN_PAGE // (1 + lines)))
+    drawings = graph.drawings(claims)
+    flags = {flag: sum(flag in claim["flags"] for claim in claims) for flag in standing.FLAG_MEANINGS}
+    environment = _environment()
+    environment.globals |= {
+        "overview": overview,
+        "by_id": {claim["id"]: claim for claim in claims},
+        "arms": arms,
+        "in_graph": {node.claim["id"] for drawing in drawings for node in drawing.nodes},
+        "tone": partial(_tone, overview=overview),
+        "training": partial(curves.training, logs_of=logs_of, most_points=points),
+    }
     return environment.get_template("page.html").render(
-        title=title,
-        claims=claims,
-        by_id={claim["id"]: claim for claim in claims},
-        problems=problems,
-        statuses=[(word, statuses[word]) for word in MEANINGS if word in statuses],
-        flags=[(flag, flags[flag]) for flag in get_args(Flag) if flag in flags],
+        tiles=_tiles(overview),
+        flags=[(flag, count) for flag, count in flags.items() if count],
         tags=sorted(
             {tag for claim in claims for tag in claim["tags"]}, key=lambda tag: (tag.casefold(), tag)
         ),
+        drawings=drawings,
         updated=max((claim["updated"] or "" for claim in claims), default=""),
         style=_inlined("page.css"),
         script=_inlined("page.js"),

@@ -1,0 +1,29 @@
+"""Gives documents the numbers of a project's claims."""
+
+from functools import partial
+
+from ara_cli.judge.judgement import Judgement
+from ara_cli.project.index import Project
+from ara_cli.report.numbers import Measured
+from ara_cli.views.numbers import arm_samples
+from ara_cli.views.view import Detail
+
+
+def measured(project: Project, claim: Detail, judgement: Judgement) -> Measured:
+    return Measured(claim, project.criteria(project.find(claim["id"])), partial(arm_samples, judgement))
+
+
+class Measurer:
+    """Judges each claim once, however many numbers a document takes from it."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._known: dict[str, Measured] = {}
+
+    def __call__(self, name: str) -> Measured:
+        entry = self.project.find(name)
+        if entry["id"] not in self._known:
+            judgement = self.project.judge(entry)
+            (claim,) = self.project.details([entry], [judgement])
+            self._known[entry["id"]] = measured(self.project, claim, judgement)
+        return self._known[entry["id"]]
