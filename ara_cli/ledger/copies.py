@@ -30,7 +30,7 @@ class Copies:
         """The path of each copy, by the name that its run or decision has in the claim's folder."""
         if self._store:
             self.watch.will_read(f"{self._store.common_folder}/worktrees")
-        found = {}
+        found: dict[str, str] = {}
         for parent in reversed(self.folders):
             for name in names:
                 folder = f"{parent}/{name.casefold()}"

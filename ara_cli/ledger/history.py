@@ -68,7 +68,7 @@ def _displaced_since(root: str, base: str, specs: str) -> dict[str, str]:
 
 
 def _first_seals(root: str, base: str, specs: str) -> dict[str, dict[str, str]]:
-    """By folder and name. Records are enough: each holds the hashes of its files, which are checked anyway."""
+    """By folder and name. Records are enough, since each holds the hashes of its files."""
     records = []
     for path, blob in _displaced_since(root, base, specs).items():
         folder, _, name = path.removeprefix(f"{layout.EVIDENCE}/").partition("/")

@@ -49,7 +49,8 @@ def _unshielded_config(root: str) -> _Config | None:
 def _with_exclusion(text: str, pattern: str) -> str:
     """Comments and layout stay as they are."""
     newline = "\r\n" if "\r\n" in text else "\n"
-    settings = {key.value: (key, value) for key, value in yaml.compose(text).value}
+    document = yaml.compose(text)
+    settings = {key.value: (key, value) for key, value in document.value} if document else {}
     if "exclude" not in settings:
         position = settings["repos"][0].start_mark.index
         return f"{text[:position]}exclude: {pattern}{newline}{text[position:]}"

@@ -12,8 +12,8 @@ from ara_cli.portable import credentials, redact
 # Fields of records. Those that are compared with today's spec get a tag: see model/masks.py.
 _PARAMS = ("params", "settings", "overrides")
 _SELECTIONS = ("label", "where", "versus", "exclude")
-_PROSE = ("reason", "cause", "source", "place")
-_BY_FILE_NAME = ("follows", "files", "env", "libraries", "variables")
+_PROSE = ("reason", "cause", "source")
+_BY_FILE_NAME = ("follows", "files", "env", "libraries", "variables", "traffic")
 
 
 @functools.cache
@@ -75,7 +75,9 @@ class Masker:
     def _field(self, name: str, value: Any) -> Any:
         if not value or name in _BY_FILE_NAME:
             return value
-        if name in ("kept", "steps"):  # their keys are the user's, and may be named like any field
+        if name == "kept":
+            return {key: kept | {"place": self.text(kept["place"])} for key, kept in value.items()}
+        if name == "steps":  # its keys are the user's, and may be named like any field
             return {key: self.record(item) for key, item in value.items()}
         if name in _PARAMS:
             return self.params(value)

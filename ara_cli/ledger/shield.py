@@ -87,7 +87,7 @@ def _add_rules(root: str, name: str, rules: str, broad_rules: str) -> None:
 
 
 def _outrank_local_attributes(root: str) -> None:
-    """Notebook strippers install themselves in .git/info/attributes, where the last line has the last word."""
+    """Notebook strippers install themselves in .git/info/attributes, whose last line has the last word."""
     store = find_store(root)
     if store is None:
         return

@@ -18,13 +18,13 @@ def _version_of(run: RunStart, record: TrialRecord) -> Version | None:
     known = run.arms[record.arm].version
     if known is None:
         return None
-    sources = known.by_key | {source.key: source for source in record.sources}
     steps = known.steps | {name: use.version for name, use in record.steps.items()}
-    fingerprint = known.fingerprint
-    if fingerprint and record.state == "finished":  # a result says nothing of data that was not hashed for it
+    version = known.as_run(record.sources, steps)
+    # A result of format 1 says nothing of data that was not hashed for it.
+    if record.format == 1 and known.fingerprint and record.state == "finished":
         data = sorted(source.path for source in record.sources if source.kind == "data")
-        fingerprint = replace(fingerprint, data=data)
-    return Version(known.call, list(sources.values()), steps, fingerprint)
+        return replace(version, data=data, fingerprint=replace(known.fingerprint, data=data))
+    return version
 
 
 class _Outcomes:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ara_cli.model.arm import Arm, Params
 from ara_cli.model.criteria import Criteria
-from ara_cli.model.version import Source, Version
+from ara_cli.model.version import Source, Traffic, Version
 from ara_cli.model.words import Purpose, TrialState
 
 FORMAT = 2
@@ -108,6 +108,7 @@ class TrialRecord(Record):
     result_file: str = ""  # where the result was read, such as "{out}/metrics.csv"; empty if it was printed
     environment: Environment = field(default_factory=Environment)
     sources: list[Source] = field(default_factory=list)  # what only running revealed, and the data
+    traffic: Traffic = field(default_factory=Traffic)
     steps: dict[str, StepUse] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     kept: dict[str, KeptFile] = field(default_factory=dict)

@@ -61,7 +61,7 @@ _NAME_ENDINGS = (
 )
 _REST_OF_NAME = rb"""[a-z_]{0,10}(?:(\\?["'])?[ \t]*[:=][ \t]*|( +|\\?["'], *))"""
 _NAME_BACKWARDS = re.compile(rb"[\w.-]*")
-# In JSON, a closing quote is followed by one of these. So a value never spans two strings and the numbers between.
+# In JSON, a closing quote is followed by one of these. So no value spans the numbers between two strings.
 _OPENS = rb"(?![\s,:\]}])"
 _QUOTED = re.compile(
     rb'"' + _OPENS + rb'((?:[^"\\\n]|\\.){1,4000})"'

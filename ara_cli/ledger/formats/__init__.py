@@ -1,4 +1,4 @@
-"""The formats of a record. Each is read for ever, and upgraded in memory to the models of model/records.py."""
+"""The formats of a record. Each is read for ever, and upgraded in memory to those of model/records.py."""
 
 import functools
 import re

@@ -11,11 +11,11 @@ import os
 import re
 import shutil
 import stat
-from typing import Dict, Iterator, List, Mapping, TypedDict
+from typing import Iterator, TypedDict
 
 from ...hashing import hash_bytes, hash_file
 from ...portable import credentials, redact
-from ...portable.names import LOG, OURS, RESULT, STDOUT
+from ...portable.names import LOG, OURS, RESULT, ROWS, STDOUT
 from .files import read_json, write_bytes, write_json
 from .trial import TrialFolder
 
@@ -27,8 +27,8 @@ _CLUES = "secrets.json"
 
 
 class PackJob(TypedDict):
-    secrets: List[str]  # those in the probe's own command, params and env
-    homes: List[str]  # the user's, on the machine that asked for the run
+    secrets: list[str]  # those in the probe's own command, params and env
+    homes: list[str]  # the user's, on the machine that asked for the run
 
 
 class Kept(TypedDict):
@@ -38,9 +38,9 @@ class Kept(TypedDict):
 
 
 class Packed(TypedDict):
-    files: Dict[str, str]
-    kept: Dict[str, Kept]
-    refused: List[str]
+    files: dict[str, str]
+    kept: dict[str, Kept]
+    refused: list[str]
     cause: str
 
 
@@ -72,10 +72,10 @@ def before(job: PackJob, trial: TrialFolder) -> None:
 class _Cleaner:
     """Knows what must not be committed of one trial."""
 
-    def __init__(self, job: PackJob, trial: TrialFolder, results: Mapping[str, bytes]) -> None:
+    def __init__(self, job: PackJob, trial: TrialFolder, result: bytes) -> None:
         self.root, self.homes = trial.root, job["homes"]
         # A field of the result that is named like a credential gives its value away everywhere else.
-        in_fields = redact.spellings(credentials.in_text(results.get(RESULT, b"")))
+        in_fields = redact.spellings(credentials.in_text(result))
         self.known = {*_known_secrets(job, trial), *in_fields}
         clues = read_json(trial.path(_CLUES)) if os.path.exists(trial.path(_CLUES)) else []
         digests = set(map(hash_bytes, self.known))
@@ -223,15 +223,17 @@ def _manifest(trial: TrialFolder, cause: str) -> Packed:
     return packed
 
 
-def pack(job: PackJob, trial: TrialFolder, results: Mapping[str, bytes], cause: str) -> Packed:
-    """`results` are the files that are judged, by name. On a full disk it raises, having lost nothing."""
-    cleaner = _Cleaner(job, trial, results)
+def pack(job: PackJob, trial: TrialFolder, result: bytes | None, cause: str) -> Packed:
+    """On a full disk it raises, having lost nothing."""
+    cleaner = _Cleaner(job, trial, result or b"")
     os.makedirs(trial.files, exist_ok=True)
     has_outputs = os.path.isdir(trial.out) and not os.path.islink(trial.out)
     if has_outputs:
         _make_movable(trial.out)
-    for name, content in results.items():
-        _pack_result(trial, name, content, cleaner)
+    if result is not None:
+        _pack_result(trial, RESULT, result, cleaner)
+        if os.path.exists(trial.path(ROWS)):
+            _pack_result(trial, ROWS, _read(trial.path(ROWS)), cleaner)
     for name, path in ((LOG, trial.log), (STDOUT, trial.stdout)):
         if is_plain(path):
             _pack_log(trial, name, path, cleaner)
