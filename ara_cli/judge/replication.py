@@ -30,13 +30,17 @@ def seeds_to_draw(table: Tally) -> int:
     return max(MIN_DRAWN, len(table.sheet.declared.seeds))
 
 
-def is_drawn_for(draw: Run, trials: Sequence[Trial]) -> bool:
-    """A draw belongs to the version that it ran on. Its seeds are known to whoever runs them again."""
+def is_drawn_for(draw: Run, runs: Sequence[Run], trials: Sequence[Trial]) -> bool:
+    """A draw belongs to the version that its seeds first ran on. After that, they are known."""
     folders = {trial.folder for trial in trials}
     arms = {trial.arm.place for trial in trials}
-    ran = [trial for trial in draw.trials if trial.was_attempted and trial.arm.place in arms]
-    if ran:
-        return all(trial.folder in folders for trial in ran)
+    seeds = set(draw.start.seeds)
+    firsts: dict[tuple[str, int], Trial] = {}
+    for trial in (trial for run in runs for trial in run.trials):
+        if trial.was_attempted and trial.seed in seeds and trial.arm.place in arms:
+            firsts.setdefault((trial.arm.place, trial.seed), trial)
+    if firsts:
+        return all(trial.folder in folders for trial in firsts.values())
     versions = {trial.version for trial in trials if trial.version}
     return any(asked.version.is_same(each) for asked in draw.start.arms if asked.version for each in versions)
 
@@ -62,7 +66,8 @@ def _obstacle(table: Tally, draws: Sequence[list[int]], seeds: list[int], rate: 
 
 def replication(runs: Sequence[Run], trials: Sequence[Trial], table: Tally, rate: float) -> Replication:
     """`trials` are those of one version, and `table` is their tally."""
-    draws = [run.start for run in runs if run.start.purpose == "replicate" and is_drawn_for(run, trials)]
+    replications = (run for run in runs if run.start.purpose == "replicate")
+    draws = [run.start for run in replications if is_drawn_for(run, runs, trials)]
     drawn = [seed for draw in draws for seed in draw.seeds]
     unfinished = [seed for seed in drawn if seed not in table.seeds or not table.seeds[seed].is_complete]
     finished = [draw for draw in draws if set(unfinished).isdisjoint(draw.seeds)]

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from ara_cli.model.arm import Arm, canonical
+from ara_cli.model.arm import Arm
+from ara_cli.model.masks import identities, identity
 from ara_cli.model.trial import Trial
-from ara_cli.model.version import Source, Version
+from ara_cli.model.version import Key, Source, Version
 
 Kind = tuple[Arm, Version]  # trials that saw the same share one Version
 
@@ -21,7 +22,7 @@ def _is_one_probe(one: Kind, other: Kind) -> bool:
     calls = []
     for call in (one[1].call, other[1].call):
         params = {name: value for name, value in call.params.items() if name not in varied}
-        calls.append((call.command, call.function, call.env, canonical(params)))
+        calls.append((identity(call.command), call.function, call.env, identities(params)))
     return calls[0] == calls[1]
 
 
@@ -31,7 +32,7 @@ class _Together:
     def __init__(self) -> None:
         self.kinds: list[Kind] = []
         self._of_place: dict[str, Version] = {}
-        self._sources: dict[tuple[str, str, str], Source] = {}
+        self._sources: dict[Key, Source] = {}
 
     def _admits(self, kind: Kind) -> bool:
         arm, version = kind

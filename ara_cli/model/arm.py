@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ara_cli.model.masks import identities, identity
+
 Params = dict[str, Any]
 Label = dict[str, str]  # the name of a value, for each axis
 Matrix = dict[str, dict[str, Params]]  # for each axis and the name of each value, the params that it sets
@@ -32,11 +34,11 @@ class Arm:
     @cached_property
     def place(self) -> str:
         """Its place in the matrix, which a change of the probe's other params leaves as it is."""
-        return canonical([self.label, self.settings])
+        return canonical([identities(self.label), identities(self.settings)])
 
     @cached_property
     def params_key(self) -> str:
-        return canonical(self.params)
+        return canonical(identities(self.params))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Arm) and (self.place, self.params_key) == (other.place, other.params_key)
@@ -53,7 +55,7 @@ class Arm:
 
     def agrees_on_settings(self, other: "Arm") -> bool:
         for name in self.settings | other.settings:
-            if canonical(self.params.get(name)) != canonical(other.params.get(name)):
+            if identity(self.params.get(name)) != identity(other.params.get(name)):
                 return False
         return True
 

@@ -1,150 +1,192 @@
-"""Why a claim has its status and its flags, in words."""
+"""Why a claim has its status, in words."""
 
-from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
+from ara_cli.judge.grid import Attempt
 from ara_cli.judge.judgement import Judgement
-from ara_cli.judge.tally import Seed, Tally, worst
-from ara_cli.model.words import PASSING, Flag
-from ara_cli.spec.command import as_text
+from ara_cli.judge.rules import Rule
+from ara_cli.judge.tally import Finding, Tally, worst
+from ara_cli.model.arm import Cell, label_text
+from ara_cli.model.words import PASSING
 from ara_cli.views import wording
-from ara_cli.views.wording import listing, plural, seed_list
+from ara_cli.views.bounds import bound, interval_label, rule_name
+from ara_cli.views.wording import plural, seed_list
 
 _MEANING = {
     "misdirected": "The outcome holds, but not for the claimed reason",
     "inconclusive": "The outcome holds, but the test could not have told it from the alternative",
 }
+_POOLED_ON = {"all": " on all counted seeds together", "further": " on the seeds beyond the declared ones"}
 
 
-def seed_reason(table: Tally, seed: Seed) -> str:
-    index = seed.finding.rule
-    if seed.attempt is None:
+class Gap(NamedTuple):
+    """An arm in which a seed has no result."""
+
+    cell: Cell
+    attempt: Attempt | None  # the latest; None if it never ran
+    obstacle: str = ""  # what keeps `select` from choosing
+
+
+def gap_of(table: Tally, number: int) -> Gap | None:
+    """A crash is told before an arm that has not run."""
+    gaps = []
+    for sheet in table.sheets:
+        grid = sheet.grid
+        for cell in (cell for cell in sheet.cells if not grid.has_result(cell, number)):
+            choice = grid.choices[cell]
+            attempts = list(grid.attempts(cell).get(number, ()))
+            for arm, seed in choice.lacking:
+                attempts += grid.by_arm[arm].get(seed, ())
+            gaps.append(Gap(cell, attempts[-1] if attempts else None, choice.obstacle))
+    return max(gaps, key=lambda gap: bool(gap.attempt or gap.obstacle), default=None)
+
+
+def attempt_behind(table: Tally, number: int) -> Attempt | None:
+    """The trial to look at, to see why a seed has its verdict."""
+    seed = table.seeds[number]
+    if not seed.is_complete:
+        gap = gap_of(table, number)
+        return gap.attempt if gap else None
+    rule = seed.own.rule or table.rules[0]
+    grid = table.sheet_of(rule).grid
+    found = []
+    for cell in rule.comparison.all_cells:
+        attempts = [attempt for attempt in grid.attempts(cell)[number] if attempt.result is not None]
+        found += zip(attempts, grid.own_readings(rule.check, cell)[number], strict=True)
+    taken = seed.readings[rule]
+    alike = [attempt for attempt, reading in found if reading is taken or (taken.problem and reading.problem)]
+    return alike[-1] if alike else found[0][0]
+
+
+def _missing_reason(table: Tally, number: int) -> str:
+    gap = gap_of(table, number)
+    if gap is None:
         return "not run"
-    if index is None:
-        return seed.attempt.cause
-    check, reading = table.rules[index].check, seed.readings[index]
-    if reading.problem:
-        return f"{reading.problem} in the result"
-    if check.over == "each":
-        value = wording.against(reading.value, check.min, check.max)
-        return f"{check.role} check '{check.title}' is {value}, not {wording.bound(check)}"
-    pool = seed.pool
-    if pool is None or pool.lower is None:
-        return f"pooled check '{check.title}' needs a valid result from each declared seed, and two or more"
-    span = " to ".join(wording.against(edge, check.min, check.max) for edge in (pool.lower, pool.upper))
+    if gap.obstacle:
+        return f"no winner: {gap.obstacle}"
+    if gap.attempt:
+        arm = gap.attempt.trial.arm
+        return f"{gap.attempt.cause}, in {arm}" if arm.label else gap.attempt.cause
+    return f"not run for {label_text(dict(gap.cell))}" if table.seeds[number].is_attempted else "not run"
+
+
+def _pooled_reason(table: Tally, finding: Finding, rule: Rule) -> str:
+    check, pool = rule.check, finding.pool
+    name = f"pooled {check.role} check {rule_name(rule)}"
+    if table.identical:
+        return f"{name} has no verdict: every seed gave the same values, so they count as one"
+    if pool is None or pool.value is None:
+        if pool and pool.state == "fail":
+            return f"{name} fails: a value is not finite"
+        enough = "five or more" if check.over == "median" and check.confident else "two or more"
+        return f"pooled check {rule_name(rule)} needs a valid result from each declared seed, and {enough}"
     outcome = "fails" if pool.state == "fail" else "is undecided"
-    outcome += "" if pool is table.pools[index] else " on the seeds beyond the declared ones"
-    return (
-        f"pooled {check.role} check '{check.title}' {outcome}: bounds {span}, wanted {wording.bound(check)}"
-    )
+    if finding.pooled_on != "declared":
+        outcome += _POOLED_ON[finding.pooled_on]
+    elif pool != table.pools[rule].shown:
+        outcome += " on the declared seeds"
+    if pool.lower is None:
+        found = f"{check.over} {wording.against(pool.value, check.low, check.high)}"
+    else:
+        span = " to ".join(wording.against(edge, check.low, check.high) for edge in (pool.lower, pool.upper))
+        found = f"{interval_label(check, pool)} {span}"
+    return f"{name} {outcome}: {found}, wanted {bound(check)}"
 
 
-def deciding_seeds(judgement: Judgement) -> dict[int, Seed]:
+def reading_reason(rule: Rule, value: object, problem: str) -> str:
+    check = rule.check
+    if problem:
+        arm = f" of {rule.comparison}" if len(rule.comparison.all_cells) == 1 and str(rule.comparison) else ""
+        return f"{problem} in the result{arm}"
+    shown = wording.against(value, check.low, check.high)
+    return f"{check.role} check {rule_name(rule)} is {shown}, not {bound(check)}"
+
+
+def seed_reason(table: Tally, number: int) -> str:
+    seed = table.seeds[number]
+    if not seed.is_complete:
+        return _missing_reason(table, number)
+    rule = seed.finding.rule
+    if rule is None:
+        return ""
+    if seed.finding.pool:
+        return _pooled_reason(table, seed.finding, rule)
+    return reading_reason(rule, seed.readings[rule].value, seed.readings[rule].problem)
+
+
+def deciding_seeds(judgement: Judgement) -> list[int]:
     """The seeds that keep the claim from passing, all for the same reason."""
-    seeds = {n: seed for n, seed in judgement.table.seeds.items() if seed.finding.verdict != "pass"}
     if judgement.verdict in ("open", *PASSING):
-        return {}
+        return []
+    seeds = {n: seed for n, seed in judgement.table.seeds.items() if seed.finding.verdict != "pass"}
     if judgement.verdict == "mixed":
         seeds = {n: seed for n, seed in seeds.items() if seed.finding.verdict != "invalid"}
     finding = worst(seed.finding for seed in seeds.values())
-    alike = {n: seed for n, seed in seeds.items() if seed.finding == finding}
-    return {n: seed for n, seed in alike.items() if seed.attempt} or alike
+    alike = [number for number, seed in seeds.items() if seed.finding == finding]
+    return [number for number in alike if seeds[number].is_attempted] or alike
+
+
+def deciding_rule(judgement: Judgement) -> Rule | None:
+    seeds = deciding_seeds(judgement)
+    return judgement.table.seeds[seeds[0]].finding.rule if seeds else None
 
 
 def deciding(judgement: Judgement) -> str:
+    """In a few words."""
     seeds = deciding_seeds(judgement)
     if not seeds:
         return "damaged evidence" if judgement.damage else ""
-    seed = next(iter(seeds.values()))
-    if seed.finding.rule is not None:
-        return judgement.table.rules[seed.finding.rule].check.title
-    return seed.attempt.cause.split(":")[0] if seed.attempt else f"{plural(len(seeds), 'seed')} not run"
+    if rule := deciding_rule(judgement):
+        if judgement.table.identical and rule.check.is_pooled:
+            return "identical seeds"
+        comparison = rule.comparison
+        rival = ["vs", *comparison.against_label.values()] if comparison.against_label else []
+        arms = " ".join([*comparison.label.values(), *rival])
+        return f"{rule.check.title}: {arms}" if arms else rule.check.title
+    gap = gap_of(judgement.table, seeds[0])
+    if gap and gap.obstacle:
+        return "no winner"
+    if gap and gap.attempt:
+        return gap.attempt.cause.split(":")[0]
+    state = "not complete" if judgement.table.seeds[seeds[0]].is_attempted else "not run"
+    return f"{plural(len(seeds), 'seed')} {state}"
+
+
+def _why_it_passes(judgement: Judgement) -> str:
+    table = judgement.table
+    passed, total = table.count("pass"), len(table.seeds)
+    if table.pools and passed == total:
+        text = f"every check holds over {plural(total, 'seed')}"
+    elif table.pools:
+        text = f"the pooled checks hold, and {passed} of {total} seeds passed the others"
+    else:
+        text = f"{passed} of {plural(total, 'seed')} passed every check"
+    if passed < total:
+        text += f", which reaches min_pass_rate {judgement.in_force.min_pass_rate:g}"
+    replication = judgement.replication
+    if replication.at:
+        text += f", and it held on {len(replication.drawn) - len(replication.unfinished)} seeds drawn at random"
+    return text
 
 
 def why(judgement: Judgement) -> str:
     table, verdict = judgement.table, judgement.verdict
     if verdict == "open":
         return "no result counts yet" if table.rules else "it has no checks"
-    passed, total = table.count("pass"), len(table.seeds)
     if verdict in PASSING:
-        text = f"{passed} of {plural(total, 'seed')} passed every check"
-        if passed < total:
-            text += f", which reaches min_pass_rate {judgement.criteria.min_pass_rate:g}"
-        drawn = len(judgement.replication.drawn) - len(judgement.replication.unfinished)
-        return text + (f", and it held on {drawn} seeds drawn at random" if judgement.replication.at else "")
+        return _why_it_passes(judgement)
     seeds = deciding_seeds(judgement)
     if not seeds:
-        return "its seeds pass, but its evidence is damaged"
-    number, seed = next(iter(seeds.items()))
-    text = seed_reason(table, seed)
-    if seed.attempt is None:
-        text = f"{seed_list(list(seeds))} {'has' if len(seeds) == 1 else 'have'} no result yet"
-    elif seed.finding == seed.own:
-        text += f" (seed {number}" + (f" and {len(seeds) - 1} more)" if len(seeds) > 1 else ")")
+        return "its checks hold, but its evidence is damaged" if judgement.damage else "no seed has a result"
+    seed, text = table.seeds[seeds[0]], seed_reason(table, seeds[0])
+    if text == "not run":
+        return f"{seed_list(seeds)} {'has' if len(seeds) == 1 else 'have'} no result yet"
+    if seed.finding.pool:
+        return text
+    others = f" and {len(seeds) - 1} more" if len(seeds) > 1 else ""
+    text += f" (seed {seeds[0]}{others})"
     if verdict == "mixed":
-        return f"only {passed} of {total} seeds passed: {text}"
-    if seed.finding == seed.own and seed.own.verdict in _MEANING and not judgement.table.pools:
+        return f"only {table.count('pass')} of {len(table.seeds)} seeds passed: {text}"
+    if seed.own.verdict in _MEANING and not table.pools:
         return f"{text}. {_MEANING[verdict]}"
     return text
-
-
-def differences(noun: str, old: dict[str, Any], new: dict[str, Any], values: bool) -> Iterator[str]:
-    for key in sorted(old.keys() | new.keys()):
-        if key not in new or key not in old:
-            yield f"{noun}{key} {'added' if key in new else 'removed'}"
-        elif as_text(old[key]) != as_text(new[key]) or type(old[key]) is not type(new[key]):
-            yield f"{noun}{key} " + (f"{as_text(old[key])} -> {as_text(new[key])}" if values else "changed")
-
-
-def changes(judgement: Judgement) -> list[str]:
-    """What differs between stale evidence and today."""
-    if judgement.basis.kind != "stale":
-        return []
-    then, now = judgement.basis.attempts[-1].run.fingerprint, judgement.today.fingerprint
-    if then is None or now is None:
-        return ["the probe was removed"]
-    found = [
-        f"{key} changed"
-        for key in ("command", "function", "result")
-        if then.probe.get(key) != now.probe.get(key)
-    ]
-    found += differences("param ", then.probe["params"], now.probe["params"], values=True)
-    found += differences("env ", then.probe["env"], now.probe["env"], values=False)
-    found += differences("", then.files, now.files, values=False)
-    for attempt in judgement.basis.attempts:
-        for key, value in attempt.marks.items():
-            if key != "code" and judgement.marks[key] != value:
-                kind, _, path = key.partition(":")
-                path = f"data {path.partition(':')[2]}" if kind == "data" and path else path
-                removed = path and not judgement.marks[key]
-                found.append(f"{path or 'the list of data'} {'removed' if removed else 'changed'}")
-    return list(dict.fromkeys(found))
-
-
-def _loosened(judgement: Judgement) -> str:
-    criteria, claim = judgement.criteria, judgement.claim
-    parts = []
-    for check, seeds in criteria.held:
-        other_seeds = check.over == "mean" and set(seeds) != set(claim.seeds)
-        over = f" over {seed_list(seeds)}" if other_seeds else ""
-        parts.append(f"{check.role} check '{check.title}' {wording.bound(check)}{over}")
-    if criteria.min_pass_rate > claim.min_pass_rate:
-        parts.append(f"min_pass_rate {criteria.min_pass_rate:g}")
-    return f"a counted result missed {listing(parts)}, which the spec no longer asks; it still applies"
-
-
-def flag_reason(judgement: Judgement, flag: Flag) -> str:
-    if flag == "tampered":
-        return listing([f"{damage.file} {damage.problem}" for damage in judgement.damage], 3)
-    if flag == "loosened":
-        return _loosened(judgement)
-    if flag == "stale":
-        return f"since the evidence was made: {listing(changes(judgement))}"
-    if flag == "frozen":
-        reason = judgement.evidence.decided("freeze")[-1].reason
-        return f"about the code as it was ({reason}); since then: {listing(changes(judgement))}"
-    if flag == "post_hoc":
-        decision = judgement.evidence.decided("amend", "set_aside")[-1]
-        what = f"run {decision.target} was set aside" if decision.target else "the criteria were amended"
-        return f"{what} after results were seen ({decision.reason})"
-    return "judged from files that ara did not see being made"

@@ -149,6 +149,7 @@ class Detail(Summary):
     dependents: list[str]
     changed: list[str]  # since stale or frozen evidence was made
     earlier_failures: int
+    earlier_statement: str | None  # if it is reworded
     downgrade: Event | None
     checks: list[CheckView]
     axes: dict[str, list[str]]  # the names of each one's values, in order, without the axis of `select`
@@ -197,10 +198,25 @@ class RunView(TypedDict):
     seeds: list[SeedOutcome]
     verdict: Status  # what these seeds alone would earn
     checks: list[CheckView]  # of an exploratory run
+    axes: dict[str, list[str]]  # of an exploratory run, as in Detail
+    arms: list[ArmValue]
     metrics: dict[str, Any]  # of its first result, if the claim has no checks yet
+    serves_as_step: bool  # it was run for another probe to read its outputs
 
 
 class RunReport(TypedDict):
     runs: list[RunView]
     claims: list[Detail]
     exit_code: int
+
+
+class PlannedTrial(TypedDict):
+    claim: str
+    arm: dict[str, str]  # without the axis of `select`, while its winner is not known
+    seed: int
+
+
+class Plan(TypedDict):
+    trials: list[PlannedTrial]
+    seconds: float | None  # that earlier trials took for as much work; None if none has run
+    notes: list[str]

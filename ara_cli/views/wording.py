@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ara_cli.views.view import CheckView, Count
-
-if TYPE_CHECKING:
-    from ara_cli.spec.claim import Check
 
 
 def number(value: Any, digits: int = 4) -> str:
@@ -35,15 +32,6 @@ def against(value: Any, *bounds: Any) -> str:
     return text
 
 
-def bound(check: "Check") -> str:
-    low, high = number(check.min, 15), number(check.max, 15)
-    if check.equals is not None:
-        text = f"= {number(check.equals, 15)}" + (f" ± {number(check.tolerance)}" if check.tolerance else "")
-    else:
-        text = f"{low} to {high}" if low and high else f"≥ {low}" if low else f"≤ {high}"
-    return f"mean {text}" if check.over == "mean" else text
-
-
 def measured(check: CheckView) -> str:
     """A check's value over its seeds."""
     return against(check["value"], check["min"], check["max"])
@@ -51,7 +39,7 @@ def measured(check: CheckView) -> str:
 
 def spread(check: CheckView) -> str:
     """The standard deviation; but the range where only some seeds pass, which a deviation would hide."""
-    if not check["sd"]:
+    if not check["sd"] or check["over"] == "std":
         return ""
     values = [entry["value"] for entry in check["values"] if not entry["problem"]]
     if check["state"] == "fail" and check["passed"] and not isinstance(values[0], list):
@@ -65,15 +53,30 @@ def pooled_bounds(check: CheckView) -> str:
 
 
 def pass_count(count: Count) -> str:
-    """`5/5 (≥54%)`: the bound is rounded down."""
+    """`5/5 (≥54%)`: the bound is rounded down. No seed is said to pass a pooled check."""
     if not count["total"]:
         return ""
-    floor = f" (≥{math.floor(count['lower_bound'] * 100)}%)" if count["passed"] else ""
-    return f"{count['passed']}/{count['total']}{floor}"
+    if count["identical"]:
+        return f"{count['total']} identical"
+    if count["pooled"]:
+        valid = count["total"] - count["invalid"]
+        seeds = f"{valid}/{count['total']}" if count["invalid"] else str(valid)
+        return f"{seeds} pooled, no bound" if count["plain"] else f"{seeds} pooled"
+    text = f"{count['passed']}/{count['total']}"
+    if count["lower_bound"]:
+        text += f" (≥{math.floor(count['lower_bound'] * 100)}%)"
+    return f"{text}, no bound on a pool" if count["plain"] else text
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 1.5 * size:
+            return f"{number(seconds / size, 2)} {unit}"
+    return f"{number(float(seconds), 2)} s"
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listing(items: Sequence[object], most: int = 6) -> str:
@@ -81,5 +84,20 @@ def listing(items: Sequence[object], most: int = 6) -> str:
     return ", ".join(map(str, items[:most])) + more
 
 
+def seed_spans(seeds: Sequence[int]) -> list[str]:
+    """Four or more in a row are written `1-5`, as --seeds takes them."""
+    rows: list[list[int]] = []
+    for seed in seeds:
+        if rows and seed == rows[-1][-1] + 1:
+            rows[-1].append(seed)
+        else:
+            rows.append([seed])
+    spans = []
+    for row in rows:
+        spans += [f"{row[0]}-{row[-1]}"] if len(row) > 3 else map(str, row)
+    return spans
+
+
 def seed_list(seeds: Sequence[int]) -> str:
-    return f"seed{'s' * (len(seeds) != 1)} {listing(seeds)}"
+    noun = "seed" if len(seeds) == 1 else "seeds"
+    return f"{noun} {listing(seed_spans(seeds))}"
