@@ -19,7 +19,7 @@ _LABELS = {
     "depends_on": r"depend.*|requires|(rests|builds) on|.*依赖.*|前置.*",
     "id": r"((claim|hypothesis|声明|主张|命题|假设) ?)?(id|编号|标识|序号|key|no|#)",
     "falsified_if": r"falsif.*|refuted if|wrong if|kill .*|.*(证伪|反证|否证|推翻|失败条件).*",
-    "not_proved": r"not prove[dn]|limit(ation)?s?|未证明|局限性?",
+    "not_proved": r"not prove[dn]|limit(ation)?s?|out.of.scope|non.?claims?|未证明|局限性?|范围之?外",
     "status": r"(\w+ )?(status|state|verdict)|.*状态|判定",
     "statement": r"(\w+ )?(claims?|statement|hypothesis)( text)?|description"
     r"|.*(声明|主张|命题|论断|陈述|假设|内容|描述)",
@@ -29,7 +29,7 @@ _LABELS = {
 
 
 @dataclass
-class Entry:
+class Listed:
     name: str  # as written; empty if it has none
     line: int
     label: str = ""  # what other entries call it, where that is not its name
@@ -61,7 +61,7 @@ class Entry:
 @dataclass
 class Registry:
     file: str
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Listed] = field(default_factory=list)
     remarks: list[Problem] = field(default_factory=list)  # all that did not come in as it was written
 
     def remark(self, line: int, message: str, *hints: str) -> None:
@@ -71,15 +71,20 @@ class Registry:
 def kind_of(label: str) -> str:
     """A label in two languages, such as `状态 / Status`, is known by either."""
     parts = [part.strip(" .:：") for part in re.split(r"[/(（)）]", label.lower().replace("_", " "))]
-    known = (kind for part in parts for kind, words in _LABELS.items() if re.fullmatch(words, part))
-    return next(known, "")
+    for part in parts:
+        for kind, words in _LABELS.items():
+            if re.fullmatch(words, " ".join(part.split())):
+                return kind
+    return ""
 
 
 def decoded(source: str) -> str:
     """Escapes and entities are resolved. Code, formulas, links and emphasis stay as they were written."""
 
     def meant(found: re.Match[str]) -> str:
-        return "\n" if found["break"] else unescapeAll(found[0]) if found["escape"] else found[0]
+        if found["break"]:
+            return "\n"
+        return unescapeAll(found[0]) if found["escape"] else found[0]
 
     return _ENCODED.sub(meant, source).strip()
 

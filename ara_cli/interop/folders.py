@@ -67,7 +67,9 @@ def _named_results(folder: Path, glob: str) -> list[Located]:
     if "**" in glob and any(map(is_of_a_seed, inner_folders(folder))):
         return []
     depths = ["**/*"] if "**" in glob else ["*/" * glob.count("/") + "*", f"{glob}/*"]
-    below = [str(path.relative_to(folder)) for depth in depths for path in folder.glob(depth) if is_plain(path)]
+    below = [
+        str(path.relative_to(folder)) for depth in depths for path in folder.glob(depth) if is_plain(path)
+    ]
     matches = matching(glob, set(below))
     files = [folder / name for name in matches]
     if len(files) < 2 or not all(map(is_of_a_seed, files)):

@@ -9,8 +9,6 @@ from ara_cli.results.metrics import lookup, path_below
 USUAL_KEYS = ("pass_checks", "gates", "claim_result")
 
 
-
-
 def _booleans(value: Any, path: str) -> list[str]:
     if isinstance(value, bool) or (isinstance(value, list) and value and all(type(x) is bool for x in value)):
         return [path]
@@ -35,5 +33,3 @@ def gates_in(data: Any, keys: Sequence[str]) -> list[str]:
         is_key = isinstance(data, dict) and key in data
         found += _booleans(value, path_below("", key) if is_key else key)
     return found
-
-

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 from ara_cli.errors import AraError
 from ara_cli.interop import cited, folders, mlflow_store
@@ -19,15 +19,10 @@ from ara_cli.portable import names
 from ara_cli.portable.formats.events import is_events
 from ara_cli.results.files import is_result_name, parsed, read_content
 from ara_cli.results.rows import settings
+from ara_cli.views.scan import LeftOver
 
 _SMOKE = re.compile(r"(?<![a-z])smoke(s|test)?(?![a-z])", re.IGNORECASE)
 _NOT_THE_LABS = ("node_modules", "site-packages", "wandb")
-
-
-class LeftOver(TypedDict):
-    path: str  # empty for a claim that has no result
-    claim: str  # empty for a result that has no claim
-    reason: str
 
 
 class Known(NamedTuple):
@@ -170,7 +165,9 @@ class Lab:
             self.matches[claim].gates.update(dict.fromkeys(gates_in(data, self.gate_keys)))
 
     def _crashed_seeds(self, results: Sequence[Located]) -> str:
-        below = (folder for each in results for folder in each.files[0].parents if self.folder in folder.parents)
+        below = (
+            folder for each in results for folder in each.files[0].parents if self.folder in folder.parents
+        )
         lacking = []
         for parent in sorted({folder.parent for folder in below if folders.is_of_a_seed(folder)}):
             for sibling in filter(folders.is_of_a_seed, folders.inner_folders(parent)):

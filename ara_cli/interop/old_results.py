@@ -117,14 +117,18 @@ class Finder:
     def _in_store(self, store: Path) -> Iterator[Found]:
         for run in mlflow_store.read_store(store):
             if not self.options.excludes(f"{run.name}/{run.fields['run_id']}"):
-                yield self._log(f"{label(store, self.root)} run {run.name}", run.name, run.fields, run.history)
+                yield self._log(
+                    f"{label(store, self.root)} run {run.name}", run.name, run.fields, run.history
+                )
 
     def _runs_of_a_table(self, file: Path, result: Stored) -> list[Found]:
         """Empty for the log of one run."""
         names, is_table = list(result.summary()), file.suffix.lower() in _TABLES
         columns = run_tables.placing_columns(names, self.criteria.matrix, self.options)
         step = run_tables.step_column(names)
-        places = run_tables.runs_in(result.rows({*columns, step or ""}), columns, str(file)) if columns else []
+        places = (
+            run_tables.runs_in(result.rows({*columns, step or ""}), columns, str(file)) if columns else []
+        )
         is_one_curve = step and len(places) <= 1 and run_tables.is_a_curve(list(result.rows({step})), step)
         if is_table and run_tables.is_export(names) and not is_one_curve:
             return list(self._rows(file, result, "@"))
@@ -139,7 +143,9 @@ class Finder:
                 file=str(file),
             )
         if is_table and not step and (count := sum(1 for _ in result.rows(set()))) > 1:
-            self.note(f"{file}: judged by the last of its {plural(count, 'row')}; if each is a run, pass  --rows @")
+            self.note(
+                f"{file}: judged by the last of its {plural(count, 'row')}; if each is a run, pass  --rows @"
+            )
         return []
 
     def _curves(self, file: Path, result: Stored, columns: list[str]) -> list[Found]:

@@ -11,7 +11,16 @@ from ara_cli.model.criteria import Criteria
 from ara_cli.portable.formats.base import Row, number_or_text
 from ara_cli.results.rows import folded
 
-_UNFINISHED = {"running", "scheduled", "pending", "killed", "crashed", "preempted", "preempting", "interrupted"}
+_UNFINISHED = {
+    "running",
+    "scheduled",
+    "pending",
+    "killed",
+    "crashed",
+    "preempted",
+    "preempting",
+    "interrupted",
+}
 _UNFINISHED |= {"cancelled", "canceled", "timeout", "unfinished", "incomplete"}
 _CLAIM_KEYS = ("claim", "claim_id", "claims")
 
@@ -87,7 +96,9 @@ def _value_on(axis: str, found: Found, criteria: Criteria) -> str:
     names = _by_params(values, criteria.params, found.settings) or _by_path(axis, values, found.path)
     if len(names) != 1:
         raise AraError(
-            f"nothing says which {axis} this is" if not names else f"its {axis} could be {' or '.join(names)}",
+            f"nothing says which {axis} this is"
+            if not names
+            else f"its {axis} could be {' or '.join(names)}",
             f"give it a field or column '{axis}', or put it in a folder named {axis}={next(iter(values))}",
             file=found.source,
         )

@@ -1,31 +1,54 @@
 """Reads a registry, and turns its entries into specs that are sure to load."""
 
 import re
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from markdown_it.token import Token
 
 from ara_cli.hashing import hash_bytes
-from ara_cli.interop.entries import MARKDOWN, Entry, Registry
+from ara_cli.interop.entries import MARKDOWN, Listed, Registry
 from ara_cli.interop.sections import add_experiments, read_sections, sections
 from ara_cli.interop.tables import read_tables
 from ara_cli.project.relations import reachable
 
 _LONGEST_ID = 180  # bytes, which leaves room for a suffix
+_MOST_FENCES_MENDED = 20
 
 
-def _parsed(source: str) -> tuple[list[Token], list[str]]:
+def _is_unclosed(fence: Token) -> bool:
+    """It runs to the end of the file, or over the opening of another block of code."""
+    start, end = fence.map or (0, 0)
+    has_no_closing_line = end - start - 1 <= len(fence.content.splitlines())
+    opens_another = re.search(rf"^ *{re.escape(fence.markup)} *\w", fence.content, re.MULTILINE)
+    return has_no_closing_line or opens_another is not None
+
+
+def _parsed(source: str, registry: Registry) -> tuple[list[Token], list[str]]:
+    """A code fence that was never closed would hide all the claims after it."""
     lines = re.split(r"\r\n|\r|\n", source.removeprefix("\ufeff"))
-    return MARKDOWN.parse("\n".join(lines)), lines
+    mended = False
+    for _ in range(_MOST_FENCES_MENDED):
+        tokens = MARKDOWN.parse("\n".join(lines))
+        fences = {token.map[0]: token for token in tokens if token.type == "fence" and token.map}
+        unclosed = next((line for line, fence in fences.items() if _is_unclosed(fence)), None)
+        if unclosed is None:
+            break
+        registry.remark(unclosed + 1, "this code fence is never closed, so what follows was read as text")
+        lines[unclosed], mended = "", True
+    for line, fence in fences.items():
+        if mended and re.search(r"^ *(\||## )", fence.content, re.MULTILINE):
+            registry.remark(line + 1, "not imported: the rows in this block of code", "is its fence closed?")
+    return tokens, lines
 
 
 def read_registry(source: str, file: str, experiments: str | None = None) -> Registry:
     """`experiments` is given, even if empty, for an artifact."""
-    registry, (tokens, lines) = Registry(file), _parsed(source)
+    registry = Registry(file)
+    tokens, lines = _parsed(source, registry)
     read_sections(sections(tokens, lines), registry, only_claims=experiments is not None)
     read_tables(tokens, lines, registry)
-    add_experiments(sections(*_parsed(experiments or "")), registry)
+    add_experiments(sections(*_parsed(experiments or "", Registry(file))), registry)
     return registry
 
 
@@ -34,7 +57,7 @@ def _folder_name(name: str) -> str:
     return usable.encode()[:_LONGEST_ID].decode(errors="ignore").strip()
 
 
-def _id_for(entry: Entry, prefix: str, taken: Collection[str]) -> str:
+def _id_for(entry: Listed, prefix: str, taken: Collection[str]) -> str:
     """The same on every import, so that importing twice adds nothing."""
     usable = _folder_name(prefix + entry.name) if entry.name else ""
     if usable and (usable == prefix + entry.name or usable.casefold() not in taken):
@@ -43,7 +66,7 @@ def _id_for(entry: Entry, prefix: str, taken: Collection[str]) -> str:
     return f"{usable or _folder_name(prefix + 'claim')}-{digest}"
 
 
-def _merge(first: Entry, again: Entry, registry: Registry) -> None:
+def _merge(first: Listed, again: Listed, registry: Registry) -> None:
     differs = bool(first.statement) and again.statement not in ("", first.statement)
     for key, label in (("statement", "Also stated as"), ("falsified_if", "Also falsified if")):
         if not getattr(first, key):
@@ -52,16 +75,17 @@ def _merge(first: Entry, again: Entry, registry: Registry) -> None:
             first.notes.append(f"{label}: {getattr(again, key)}")
     for key in ("notes", "not_proved", "depends_on", "tags", "aliases"):
         getattr(first, key).extend(getattr(again, key))
-    registry.remark(
-        again.line,
-        f"'{again.name}' repeats line {first.line}{', with another statement' * differs}: merged",
-        *["if it is another claim, give it its own id and import again"] * differs,
-    )
+    repeats = f"'{again.name}' repeats line {first.line}"
+    if differs:
+        hint = "if it is another claim, give it its own id and import again"
+        registry.remark(again.line, f"{repeats}, with another statement: merged", hint)
+    else:
+        registry.remark(again.line, f"{repeats}: merged")
 
 
-def _by_id(registry: Registry, prefix: str) -> dict[str, Entry]:
+def _by_id(registry: Registry, prefix: str) -> dict[str, Listed]:
     taken = {(prefix + entry.name).casefold() for entry in registry.entries}
-    firsts: dict[str, Entry] = {}
+    firsts: dict[str, Listed] = {}
     by_id = {}
     for entry in sorted(registry.entries, key=lambda entry: entry.line):
         first = firsts.setdefault(entry.name.casefold() or f"\0{entry.statement}", entry)
@@ -72,27 +96,27 @@ def _by_id(registry: Registry, prefix: str) -> dict[str, Entry]:
         if name != prefix + entry.name:
             cause = f"'{entry.name}' cannot name a folder" if entry.name else "it has no id"
             registry.remark(entry.line, f"{cause}, so it is '{name}'")
-            entry.notes += [f"Id as written: {entry.name}"] * bool(entry.name)
+            if entry.name:
+                entry.notes.append(f"Id as written: {entry.name}")
         taken.add(name.casefold())
         by_id[name] = entry
     return by_id
 
 
-def _set_aside(entry: Entry, registry: Registry, what: str, why: str) -> None:
+def _set_aside(entry: Listed, registry: Registry, what: str, why: str) -> None:
     entry.notes.append(f"{what} ({why})")
     registry.remark(entry.line, f"{what} ({why}): kept as a note")
 
 
 def _link(
-    by_id: Mapping[str, Entry], existing: Mapping[str, str], registry: Registry
-) -> dict[str, list[str]]:
+    by_id: Mapping[str, Listed], existing: Mapping[str, str], registry: Registry, graph: dict[str, list[str]]
+) -> None:
     ids = dict(existing) | {name.casefold(): name for name in by_id}
     ids |= {alias.casefold(): name for name, entry in by_id.items() for alias in entry.aliases}
     for key in ("name", "label"):
         ids |= {getattr(entry, key).casefold(): name for name, entry in by_id.items()}
-    graph: dict[str, list[str]] = {}
     for name, entry in by_id.items():
-        needs = graph[name] = []
+        needs = graph.setdefault(name, [])
         for written in dict.fromkeys(entry.depends_on):
             # Not a name as it stands: perhaps several, or one with a comment.
             words = [written] if written.casefold() in ids else re.findall(r"[^\s()（）;+]+", written)
@@ -105,35 +129,55 @@ def _link(
                     _set_aside(entry, registry, f"Depends on {need}", "it would close a cycle")
                 elif need not in needs:
                     needs.append(need)
-    return graph
 
 
-def specs(registry: Registry, existing: Mapping[str, str], prefix: str) -> list[tuple[int, dict[str, Any]]]:
-    """Each with its line. `existing` has the ids of the project's claims, by each folded name."""
-    by_id = _by_id(registry, prefix)
-    owners = {name.casefold(): name for name in by_id} | dict(existing)
-    for name, entry in by_id.items():
-        wanted, entry.aliases = dict.fromkeys(entry.aliases), []
-        for alias in (alias for alias in wanted if alias.casefold() != name.casefold()):
-            if _folder_name(alias) == alias and owners.setdefault(alias.casefold(), name) == name:
-                entry.aliases.append(alias)
-            else:
-                _set_aside(entry, registry, f"Also called {alias}", "that name is taken or unusable")
-        if not entry.statement:
-            entry.statement = "The registry gives no statement."
-            registry.remark(entry.line, f"'{name}' has no statement", "write one in its spec")
-    graph = _link(by_id, existing, registry)
-    found = []
-    for name, entry in by_id.items():
-        fields = {
-            "id": name,
-            "aliases": entry.aliases,
-            "statement": entry.statement,
-            "falsified_if": entry.falsified_if,
-            "not_proved": list(dict.fromkeys(entry.not_proved)),
-            "depends_on": graph[name],
-            "tags": list(dict.fromkeys(entry.tags)),
-            "notes": list(dict.fromkeys(entry.notes)),
-        }
-        found.append((entry.line, {key: value for key, value in fields.items() if value}))
-    return found
+def _settle_aliases(name: str, entry: Listed, owners: dict[str, str], registry: Registry) -> None:
+    wanted, entry.aliases = dict.fromkeys(entry.aliases), []
+    for alias in wanted:
+        if alias.casefold() == name.casefold():
+            continue
+        if _folder_name(alias) == alias and owners.setdefault(alias.casefold(), name) == name:
+            entry.aliases.append(alias)
+        else:
+            _set_aside(entry, registry, f"Also called {alias}", "that name is taken or unusable")
+
+
+def _fields(name: str, entry: Listed, depends_on: list[str]) -> dict[str, Any]:
+    fields = {
+        "id": name,
+        "aliases": entry.aliases,
+        "statement": entry.statement,
+        "falsified_if": entry.falsified_if,
+        "not_proved": list(dict.fromkeys(entry.not_proved)),
+        "depends_on": list(depends_on),
+        "tags": list(dict.fromkeys(entry.tags)),
+        "notes": list(dict.fromkeys(entry.notes)),
+    }
+    return {key: value for key, value in fields.items() if value}
+
+
+class Draft(NamedTuple):
+    registry: Registry
+    line: int
+    fields: dict[str, Any]
+
+
+def drafts(registries: Sequence[Registry], existing: Mapping[str, str], prefix: str) -> Iterator[Draft]:
+    """`existing` has the ids of the project's claims, by each folded name.
+
+    A claim may depend on one in any of the registries.
+    """
+    named = [(registry, _by_id(registry, prefix)) for registry in registries]
+    owners = {name.casefold(): name for _, by_id in reversed(named) for name in by_id} | dict(existing)
+    as_written = {entry.name.casefold(): name for _, by_id in named for name, entry in by_id.items()}
+    graph: dict[str, list[str]] = {}
+    for registry, by_id in named:
+        for name, entry in by_id.items():
+            _settle_aliases(name, entry, owners, registry)
+            if not entry.statement:
+                entry.statement = "The registry gives no statement."
+                registry.remark(entry.line, f"'{name}' has no statement", "write one in its spec")
+    for registry, by_id in named:
+        _link(by_id, owners | as_written, registry, graph)
+        for name, entry in by_id.items():
+            yield Draft(registry, entry.line, _fields(name, entry, graph[name]))

@@ -36,7 +36,9 @@ def run_name(row: Row) -> str:
 
 def with_short_names(row: Row) -> Row:
     """MLflow's `metrics.acc` is `acc` too, as the script logged it."""
-    short = {name.removeprefix("metrics."): value for name, value in row.items() if name.startswith("metrics.")}
+    short = {
+        name.removeprefix("metrics."): value for name, value in row.items() if name.startswith("metrics.")
+    }
     return short | row
 
 

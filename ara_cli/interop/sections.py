@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from ara_cli.interop.entries import Entry, Registry, bare, decoded, kind_of, names_in
+from ara_cli.interop.entries import Listed, Registry, bare, decoded, kind_of, names_in
 
 _FIELD = re.compile(r"(?:[-*+] +)?\*\*(.+?)(?:[:：]\*\*|\*\* ?[:：]) *(.*)")
 _ITEM = re.compile(r"^[-*+] +")
@@ -24,8 +24,10 @@ def _fields(lines: Sequence[str]) -> list[tuple[str, str]]:
     for line in (line for line in lines if line.strip("- \t")):
         if named := _FIELD.fullmatch(line.rstrip()):
             found.append([named[1].strip(), named[2]])
-        else:  # a wrapped line, or an item of a list within
-            found[-1][1] += _ITEM.sub("\n", line.strip()) if _ITEM.match(line.strip()) else f" {line.strip()}"
+        elif _ITEM.match(line.strip()):  # an item of a list within
+            found[-1][1] += _ITEM.sub("\n", line.strip())
+        else:  # a wrapped line
+            found[-1][1] += f" {line.strip()}"
     return [(name, value.strip()) for name, value in found if value.strip()]
 
 
@@ -50,7 +52,7 @@ def read_sections(found: Iterator[Section], registry: Registry, only_claims: boo
             if only_claims and section.fields:
                 registry.remark(section.line, f"not imported: '{section.label}' has no Statement")
             continue
-        entry = Entry(section.label, section.line, label=section.label)
+        entry = Listed(section.label, section.line, label=section.label)
         for (name, value), kind in zip(section.fields, kinds, strict=True):
             if kind == "id":
                 entry.name = bare(value)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from ara_cli.interop.entries import CODE_SPAN, Entry, Registry, bare, kind_of
+from ara_cli.interop.entries import CODE_SPAN, Listed, Registry, bare, kind_of
 from ara_cli.views.wording import listing, plural
 
 # Markdown ends a cell at every pipe and drops the cells that are then too many, but writers put pipes in
@@ -32,8 +32,11 @@ class _Table(NamedTuple):
 def _split(row: str, borders: re.Pattern[str]) -> list[str]:
     cuts = [found.start() for found in borders.finditer(row) if found["border"]]
     cells = [row[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
-    inner = cells[0 in cuts : len(cells) - (len(row) - 1 in cuts)]
-    return [cell.strip().replace("\\|", "|") for cell in inner]
+    if 0 in cuts:
+        cells = cells[1:]
+    if len(row) - 1 in cuts:
+        cells = cells[:-1]
+    return [cell.strip().replace("\\|", "|") for cell in cells]
 
 
 def _cells(row: str, count: int) -> list[str]:
@@ -69,28 +72,36 @@ def _tables(tokens: Sequence[Token], lines: Sequence[str], registry: Registry) -
                 registry.remark(strays[0][0], message, "put a header and a |---| line above")
 
 
+def _id_column(kinds: list[str], columns: list[list[str]], known: set[str]) -> int | None:
+    headed = [index for index, kind in enumerate(kinds) if kind == "id"]
+    if headed:  # a row number is a last resort
+        return min(headed, key=lambda index: all(cell.isdigit() for cell in columns[index]))
+    first = [bare(cell) for cell in columns[0]]
+    look_like_ids = all(re.fullmatch(r"(?=.*[\d_-])[!-~]+", name) for name in first if name)
+    return 0 if look_like_ids or any(name.casefold() in known for name in first) else None
+
+
 def _kinds(table: _Table, rows: Sequence[Sequence[str]], known: set[str]) -> list[str]:
     """What each column holds; empty if this is not a table of claims."""
-    kinds = [kind_of(label) for label in table.labels]
-    columns = [[row[index] if index < len(row) else "" for row in rows] for index in range(len(kinds))]
-    ids = [index for index, kind in enumerate(kinds) if kind == "id"]
-    ids.sort(
-        key=lambda index: all(cell.isdigit() for cell in columns[index])
-    )  # a row number is a last resort
-    first = [bare(cell) for cell in columns[ids[0] if ids else 0]]
-    repeats = any(name.casefold() in known for name in first)
-    if not ids and (repeats or all(re.fullmatch(r"(?=.*[\d_-])[!-~]+", name) for name in first if name)):
-        ids = [0]
-    was_statement = bool(ids) and kinds[ids[0]] == "statement"
-    kinds = ["id" if index in ids[:1] else "" if kind == "id" else kind for index, kind in enumerate(kinds)]
+    headed = [kind_of(label) for label in table.labels]
+    padded = [[*row, *[""] * len(headed)] for row in rows]
+    columns = [[row[index] for row in padded] for index in range(len(headed))]
+    ids = _id_column(headed, columns, known)
+    kinds = ["" if kind == "id" else kind for kind in headed]
+    if ids is not None:
+        kinds[ids] = "id"
+    judges = "status" in kinds or "falsified_if" in kinds
     if "statement" in kinds:
-        return kinds if ids or "status" in kinds or "falsified_if" in kinds else []
-    if repeats:
+        return kinds if ids is not None or judges else []
+    if ids is None:
+        return []
+    if any(bare(cell).casefold() in known for cell in columns[ids]):  # more about claims listed earlier
         return kinds
     others = [index for index, kind in enumerate(kinds) if not kind]
-    if not (ids and others and (was_statement or "status" in kinds or "falsified_if" in kinds)):
+    if not others or not (judges or headed[ids] == "statement"):
         return []
-    kinds[max(others, key=lambda index: sum(map(len, columns[index])))] = "statement"
+    wordiest = max(others, key=lambda index: sum(map(len, columns[index])))
+    kinds[wordiest] = "statement"
     return kinds
 
 
@@ -108,7 +119,7 @@ def _read_table(table: _Table, registry: Registry) -> None:
         if "|" not in row or not any(cells[1:]):
             registry.remark(line, f"not imported, as it says nothing of a claim: {row}")
             continue
-        entry = Entry("", line)
+        entry = Listed("", line)
         for label, kind, cell in zip_longest(table.labels, kinds, cells[:count], fillvalue=""):
             if kind == "id":
                 entry.name = bare(cell).strip("—–") if cell != "-" else ""
@@ -118,7 +129,8 @@ def _read_table(table: _Table, registry: Registry) -> None:
             entry.notes.append(f"The row as written: {row}")
             message = f"{plural(len(cells), 'cell')} under {count} headers; the whole row is in the notes"
             registry.remark(line, message, "check that the statement is whole")
-        entry.notes += [f"Listed under: {table.heading}"] * bool(table.heading)
+        if table.heading:
+            entry.notes.append(f"Listed under: {table.heading}")
         registry.entries.append(entry)
 
 

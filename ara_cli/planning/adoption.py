@@ -49,7 +49,9 @@ class Adoption:
             remarks.append(f"counted once, as equal to another result: {sources}")
         if self.other_arms:
             count = plural(self.other_arms.total(), "result")
-            remarks.append(f"left out {count} of arms that the matrix lacks: {listing(list(self.other_arms))}")
+            remarks.append(
+                f"left out {count} of arms that the matrix lacks: {listing(list(self.other_arms))}"
+            )
         return remarks
 
 
@@ -92,7 +94,10 @@ def _conflict(found: Found, arm: Arm, other: _Taken, claim: str) -> AraError:
     trial = f"seed {found.seed} of ({arm})" if arm.label else f"seed {found.seed}"
     if other.run:
         withdraw = f"ara amend {shlex.quote(claim)} --set-aside {other.run} --reason ..."
-        hints = [f"if this one replaces it, first  {withdraw}", "to look at it without counting it, pass  --explore"]
+        hints = [
+            f"if this one replaces it, first  {withdraw}",
+            "to look at it without counting it, pass  --explore",
+        ]
     else:
         hints = [
             "if they are other seeds, say what names them:  --seed-from FIELD  or  --seed-from folder",
