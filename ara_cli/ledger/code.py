@@ -5,9 +5,10 @@ import os
 from collections.abc import Iterable, Mapping
 
 from ara_cli.hashing import hash_bytes
-from ara_cli.ledger import files, layout, placing
+from ara_cli.ledger import files, git, layout, placing
 from ara_cli.ledger.secrets import secrets_here
 from ara_cli.ledger.store import find_store
+from ara_cli.model.version import Source
 from ara_cli.portable import redact
 
 MAX_BYTES = 1_000_000
@@ -44,14 +45,18 @@ def _write_to(root: str, folder: str, digest: str, content: bytes) -> None:
     placing.write_to(root, HEADER + content, damaged[0] if damaged else f"{folder}/{digest[:2]}/{name}")
 
 
-def _as_hashed(path: str, digest: str) -> bytes | None:
-    """None if it is too large, or has been edited since it was hashed."""
+def _as_hashed(content: bytes, digest: str) -> bytes | None:
+    """A digest leaves line endings out. None if this is not the content that it was made of."""
+    for spelling in (content, content.replace(b"\r\n", b"\n")):
+        if hash_bytes(spelling) == digest:
+            return spelling
+    return None
+
+
+def _small_file(path: str, digest: str) -> bytes | None:
     with contextlib.suppress(OSError):
         if os.path.isfile(path) and os.path.getsize(path) <= MAX_BYTES:
-            content = files.read_bytes(path)
-            for spelling in (content, content.replace(b"\r\n", b"\n")):
-                if hash_bytes(spelling) == digest:
-                    return spelling
+            return _as_hashed(files.read_bytes(path), digest)
     return None
 
 
@@ -60,7 +65,7 @@ def keep_code(root: str, sources: Mapping[str, str]) -> None:
     folders = _folders(root)
     for digest, path in sources.items():
         lacking = [folder for folder in folders if not _paths_in(folder, digest)]
-        content = _as_hashed(path, digest) if lacking else None
+        content = _small_file(path, digest) if lacking else None
         if content is not None and not redact.holds_secret(content, secrets_here(root)):
             for folder in lacking:
                 _write_to(root, folder, digest, content)
@@ -72,6 +77,17 @@ def read_code(root: str, digest: str) -> bytes | None:
         if content is not None:
             return content
     return None
+
+
+def find_code(root: str, source: Source, commit: str | None) -> bytes | None:
+    """Kept; or else unchanged in the project, or in the run's commit. Format 1 kept no code."""
+    content = read_code(root, source.digest)
+    if content is None:
+        content = _small_file(f"{root}/{source.path}", source.digest)
+    if content is None and commit and commit.isalnum():
+        shown = git.call(root, "cat-file", "blob", f"{commit}:./{source.path}")
+        content = _as_hashed(shown.stdout, source.digest)
+    return content
 
 
 def put_code_back(root: str, digests: Iterable[str]) -> int:
