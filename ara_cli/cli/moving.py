@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ara_cli.cli.options import HERE, Json, claim_names
+from ara_cli.cli.options import HERE, Id, Json
 from ara_cli.cli.outcome import finish
 from ara_cli.errors import AraError
 from ara_cli.report import console, table
@@ -46,9 +46,7 @@ def new(
 
 
 def adopt(
-    claim: Annotated[
-        str | None, typer.Argument(metavar="ID", help="A claim's id or alias.", autocompletion=claim_names)
-    ] = None,
+    claim: Id = "",
     paths: Annotated[
         list[str] | None,
         typer.Argument(metavar="PATH", help="Result files, folders, tables or MLflow stores."),

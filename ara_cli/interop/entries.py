@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 
+from ara_cli.views.moving import FROM_ITS_CHECKS
 from ara_cli.views.view import Problem
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -46,7 +47,9 @@ class Listed:
         text = decoded(source)
         if text.lower().rstrip(".") in _EMPTY and not (kind == "statement" and text):
             return
-        if kind in ("statement", "falsified_if") and not getattr(self, kind):
+        if kind == "falsified_if" and text.startswith(FROM_ITS_CHECKS):  # `export` wrote it, not the author
+            self.notes.append(text)
+        elif kind in ("statement", "falsified_if") and not getattr(self, kind):
             setattr(self, kind, text)
         elif kind == "not_proved":
             self.not_proved += text.split("\n")

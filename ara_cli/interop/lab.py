@@ -19,7 +19,7 @@ from ara_cli.portable import names
 from ara_cli.portable.formats.events import is_events
 from ara_cli.results.files import is_result_name, parsed, read_content
 from ara_cli.results.rows import settings
-from ara_cli.views.scan import LeftOver
+from ara_cli.views.moving import LeftOver
 
 _SMOKE = re.compile(r"(?<![a-z])smoke(s|test)?(?![a-z])", re.IGNORECASE)
 _NOT_THE_LABS = ("node_modules", "site-packages", "wandb")

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ara_cli.hashing import hash_file
-from ara_cli.interop.found import Found, label, printable
+from ara_cli.interop.found import Found, label
 from ara_cli.ledger import git, layout, write
+from ara_cli.ledger.packing import pack_job
 from ara_cli.model.arm import Arm
 from ara_cli.model.records import ArmRun, KeptFile, RunStart, TrialRecord
 from ara_cli.planning.adoption import Adoption, Placed
 from ara_cli.portable import names
-from ara_cli.portable.redact import known_secrets
 from ara_cli.project.index import Project
 from ara_cli.runner.worker import pack
 from ara_cli.runner.worker.trial import TrialFolder
@@ -43,25 +43,26 @@ def _companions(found: Found, is_log: bool) -> dict[str, Path]:
     return {name: found.beside / name for name in visible if not any(map(layout.id_in, name.split("/")))}
 
 
-def _staged(found: Found, record: TrialRecord, trial: TrialFolder, secrets: list[bytes]) -> TrialRecord:
+def _staged(found: Found, record: TrialRecord, trial: TrialFolder, job: pack.PackJob) -> TrialRecord:
     """Large files stay where they are, and the record names them."""
     os.makedirs(trial.out)
     content = found.content()
     kept, refused = {}, []
     for name, path in _companions(found, content.is_log).items():
         if not pack.is_plain(str(path)):
-            refused.append(printable(name))
+            refused.append(pack.printable(name))
         elif (size := path.stat().st_size) > pack.MAX_COMMITTED:
-            kept[printable(name)] = KeptFile(place=label(path, trial.root), size=size, sha256=hash_file(str(path)))
+            kept[pack.printable(name)] = KeptFile(
+                place=label(path, trial.root), size=size, sha256=hash_file(str(path))
+            )
         else:
             Path(trial.out, name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, Path(trial.out, name))
     if content.rows:
         Path(trial.path(names.ROWS)).write_bytes(content.rows)
-    pack.pack(trial, content.summary, trial.large, trial.root, secrets)
-    packed = pack.manifest(trial, trial.large, trial.large_label)
+    packed = pack.pack(job, trial, content.summary, "")
     kept |= {name: KeptFile(**fields) for name, fields in packed["kept"].items()}
-    result_file = printable(found.files[0].name) if found.files else ""
+    result_file = pack.printable(found.files[0].name) if found.files else ""
     return replace(record, files=packed["files"], kept=kept, refused=refused, result_file=result_file)
 
 
@@ -80,7 +81,7 @@ def record_adoption(project: Project, adoption: Adoption, explore: bool) -> str:
     )
     layout.ensure(root)
     staging = f"{layout.work_folder(root)}/.adopt-{start.id}"
-    secrets = known_secrets(root, os.environ, {}, [])
+    job = pack_job(root, project.probe(owner))
     try:
         staged = []
         for index, seeds in enumerate(arms.values()):
@@ -95,7 +96,7 @@ def record_adoption(project: Project, adoption: Adoption, explore: bool) -> str:
                     identity=identity,
                     seed_is_known=found.seed is not None,
                 )
-                staged.append((_staged(found, record, trial, secrets), trial.files))
+                staged.append((_staged(found, record, trial, job), trial.files))
         run = write.start_run(root, owner["id"], project.evidence(owner), start)
         for record, files in staged:
             run.add_trial(record, files)

@@ -6,76 +6,28 @@ from typing import Any
 
 import yaml
 
-from ara_cli.model.words import Status
+from ara_cli.report import artifact_logic as logic
 from ara_cli.report import markdown
-from ara_cli.report.standing import qualifier, standing
-from ara_cli.views.view import Detail
+from ara_cli.report.standing import standing
+from ara_cli.views.view import CheckView, Detail
+from ara_cli.views.wording import listing
 
-_THEIR_STATUS: dict[Status, str] = {
-    "verified": "supported",
-    "pilot_pass": "supported",
-    "mixed": "weakened",
-    "inconclusive": "testing",
-    "failed": "refuted",
-    "misdirected": "refuted",
-    "downgraded": "withdrawn",
-    "open": "hypothesis",
+_LAYERS = {
+    "Cognitive layer": {
+        "logic/problem.md": "the observations so far, and the gaps",
+        "logic/claims.md": "each claim, with its status",
+        "logic/concepts.md": "the terms that the statuses use",
+        "logic/experiments.md": "how each claim is tested",
+        "logic/related_work.md": "published values that the checks refer to",
+        "logic/solution/constraints.md": "what the claims do not show",
+    },
+    "Physical layer": {
+        "src/environment.md": "where the results were made",
+        "src/configs/": "each claim's spec, with its params, seeds and thresholds",
+    },
+    "Exploration graph": {"trace/exploration_tree.yaml": "questions, experiments and dead ends"},
+    "Evidence": {"evidence/README.md": "which table of results bears on which claim"},
 }
-_WEAKENING = {"tampered", "loosened", "stale", "undermined"}
-
-
-def _their_status(claim: Detail) -> str:
-    word = _THEIR_STATUS[claim["status"]]
-    return "weakened" if word == "supported" and _WEAKENING.intersection(claim["flags"]) else word
-
-
-def _section(heading: str, fields: Mapping[str, str | Sequence[str]]) -> Iterator[str]:
-    """A field is text, or a list of names."""
-    yield from ("", f"## {markdown.text(heading)}")
-    for name, value in fields.items():
-        if isinstance(value, str):
-            text = "<br>".join(map(markdown.text, value.splitlines()))
-        else:
-            text = ", ".join(markdown.text(item).replace(",", "\\,") for item in value)
-        if text:
-            yield f"- **{name}**: {text}"
-
-
-def _claims(claims: Sequence[Detail], numbers: Mapping[str, str]) -> Iterator[str]:
-    yield "# Claims"
-    for claim in claims:
-        number = numbers[claim["id"]]
-        basis = [standing(claim), qualifier(claim), claim["why"], *claim["flag_reasons"].values()]
-        fields: dict[str, str | list[str]] = {
-            "ID": claim["id"],
-            "Aliases": claim["aliases"],
-            "Statement": claim["statement"],
-            "Status": _their_status(claim),
-            "Evidence basis": "; ".join(filter(None, basis)),
-            "Falsification criteria": claim["falsified_if"],
-            "Not proved": "\n".join(claim["not_proved"]),
-            "Proof": [f"E{number}"] if claim["checks"] else "none",
-            "Dependencies": [f"C{numbers[need]}" for need in claim["depends_on"]] or "none",
-            "Tags": claim["tags"],
-            "Notes": "\n".join(claim["notes"]),
-        }
-        yield from _section(f"C{number}: {claim['id']}", fields)
-
-
-def _experiments(claims: Sequence[Detail], numbers: Mapping[str, str]) -> Iterator[str]:
-    yield "# Experiments"
-    for claim in (claim for claim in claims if claim["checks"]):
-        number, probe, checks = numbers[claim["id"]], claim["probe"] or {}, claim["checks"]
-        fields: dict[str, str | list[str]] = {
-            "Verifies": f"C{number}",
-            "Run": probe.get("command") or probe.get("function") or "results were made outside ara",
-            "Setup": f"params, seeds and thresholds are in src/configs/C{number}.yaml",
-            "Procedure": "get a result for each seed, and judge it by every check",
-            "Metrics": list(dict.fromkeys(check["metric"] for check in checks)),
-            "Expected outcome": f"the claim is judged {claim['expect']}",
-            "Baselines": [check["name"] for check in checks if check["role"] == "control"] or "none",
-        }
-        yield from _section(f"E{number}: {claim['id']}", fields)
 
 
 def _tree(claims: Sequence[Detail], numbers: Mapping[str, str]) -> list[dict[str, Any]]:
@@ -98,9 +50,9 @@ def _tree(claims: Sequence[Detail], numbers: Mapping[str, str]) -> list[dict[str
         if claim["results"]:
             children.append(node("experiment", f"E{numbers[claim['id']]}: {claim['id']}", result=outcome))
         if claim["status"] in ("downgraded", "misdirected", "failed"):
-            lesson = (
-                claim["downgrade"]["text"] if claim["downgrade"] else f"'{claim['deciding']}' does not hold"
-            )
+            lesson = f"'{claim['deciding']}' does not hold"
+            if claim["downgrade"]:
+                lesson = claim["downgrade"]["text"]
             children.append(
                 node("dead_end", title, hypothesis=claim["statement"], failure_mode=outcome, lesson=lesson)
             )
@@ -108,33 +60,35 @@ def _tree(claims: Sequence[Detail], numbers: Mapping[str, str]) -> list[dict[str
     return tree
 
 
-def _results(claim: Detail) -> Iterator[str]:
-    by_seed = [
-        {each["seed"]: each["problem"] or each["value"] for each in c["values"]} for c in claim["checks"]
-    ]
-    rows = [
-        [
-            str(seed["seed"]),
-            seed["run"] or "",
-            seed["verdict"],
-            *(str(v.get(seed["seed"], "")) for v in by_seed),
-        ]
-        for seed in claim["results"]
-    ]
+def _column(check: CheckView) -> str:
+    return f"{check['name']} ({check['comparison']})" if check["comparison"] else check["name"]
+
+
+def _results(claim: Detail, number: str) -> Iterator[str]:
+    cells: dict[tuple[int, int], str] = {}
+    for index, check in enumerate(claim["checks"]):
+        for each in check["values"]:
+            cells[each["seed"], index] = each["problem"] or str(each["value"])
+    rows = []
+    for seed in claim["results"]:
+        values = [cells.get((seed["seed"], index), "") for index in range(len(claim["checks"]))]
+        rows.append([str(seed["seed"]), seed["run"] or "", seed["verdict"], *values])
+    runs = ", ".join(run["run"] for run in claim["provenance"]) or "no run that counts"
+    yield from (f"# Results of C{number}", "", f"- **Source**: {runs}", "")
     yield from (*markdown.claim_section(claim), "")
-    yield from markdown.table(["Seed", "Run", "Verdict", *(check["name"] for check in claim["checks"])], rows)
+    yield from markdown.table(["Seed", "Run", "Verdict", *map(_column, claim["checks"])], rows)
+
+
+def _environment_row(seen: Mapping[str, Any]) -> tuple[str, ...]:
+    libraries = [f"{name} {version}" for name, version in sorted(seen.get("libraries", {}).items())]
+    return *(str(seen.get(key, "")) for key in ("platform", "python", "device", "gpu")), ", ".join(libraries)
 
 
 def _environments(claims: Sequence[Detail]) -> Iterator[str]:
-    rows = {
-        (
-            *(str(seen.get(key, "")) for key in ("platform", "python", "device", "gpu")),
-            ", ".join(f"{name} {version}" for name, version in sorted(seen.get("libraries", {}).items())),
-        )
-        for claim in claims
-        for run in claim["provenance"]
-        for seen in run["environments"]
-    }
+    rows: set[tuple[str, ...]] = set()
+    for claim in claims:
+        for run in claim["provenance"]:
+            rows.update(map(_environment_row, run["environments"]))
     table = markdown.table(("Platform", "Python", "Device", "GPU", "Libraries"), sorted(rows))
     yield from ("# Environment", "", *(table or ["No counted result was made under ara."]))
 
@@ -143,29 +97,63 @@ def _yaml(data: object) -> str:
     return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=100).rstrip("\n")
 
 
+def _authors(claims: Sequence[Detail]) -> list[str]:
+    return sorted({event["by"] for claim in claims for event in claim["history"]} - {""})
+
+
+def _paper(title: str, year: int, claims: Sequence[Detail]) -> Iterator[str]:
+    yield from ("---", _yaml({"title": title, "authors": _authors(claims), "year": year}), "---")
+    yield from ("", f"# {markdown.text(title)}", "", *markdown.status_table(claims))
+    yield from ("", "## Layer Index")
+    for layer, files in _LAYERS.items():
+        yield from ("", f"### {layer}", "", *markdown.table(("File", "Holds"), list(files.items())))
+
+
 def artifact(title: str, year: int, claims: Sequence[Detail], specs: Sequence[str]) -> dict[str, str]:
     """Each file's text, by its path. `specs` are the texts of the claims' specs."""
     numbers = {claim["id"]: f"{index:02}" for index, claim in enumerate(claims, 1)}
-    authors = sorted({event["by"] for claim in claims for event in claim["history"]} - {""})
-    front = _yaml({"title": title, "authors": authors, "year": year})
-    tested = {f"results/C{numbers[claim['id']]}.md": claim for claim in claims if claim["results"]}
-    index = [(file, f"C{numbers[c['id']]}", c["id"], standing(c)) for file, c in tested.items()]
     files: dict[str, Iterable[str]] = {
-        "PAPER.md": [
-            "---",
-            front,
-            "---",
-            "",
-            f"# {markdown.text(title)}",
-            "",
-            *markdown.status_table(claims),
-        ],
-        "logic/claims.md": _claims(claims, numbers),
-        "logic/experiments.md": _experiments(claims, numbers),
+        "PAPER.md": _paper(title, year, claims),
+        "logic/problem.md": logic.problem(claims, numbers),
+        "logic/claims.md": logic.claims_file(claims, numbers),
+        "logic/concepts.md": logic.concepts(claims),
+        "logic/experiments.md": logic.experiments(claims, numbers),
+        "logic/related_work.md": logic.related_work(claims, numbers),
+        "logic/solution/constraints.md": logic.constraints(claims, numbers),
         "trace/exploration_tree.yaml": [_yaml({"tree": _tree(claims, numbers)})],
         "src/environment.md": _environments(claims),
-        "evidence/README.md": ["# Evidence", "", *markdown.table(("File", "Claim", "ID", "Status"), index)],
-        **{f"evidence/{file}": _results(claim) for file, claim in tested.items()},
     }
-    configs = {f"src/configs/C{n}.yaml": spec for n, spec in zip(numbers.values(), specs, strict=True)}
-    return {path: "".join(f"{line}\n" for line in lines) for path, lines in files.items()} | configs
+    index = []
+    for claim in claims:
+        number = numbers[claim["id"]]
+        if claim["results"]:
+            files[f"evidence/results/C{number}.md"] = _results(claim, number)
+            index.append((f"results/C{number}.md", f"C{number}", claim["id"], standing(claim)))
+    table = markdown.table(("File", "Claim", "ID", "Status"), index)
+    files["evidence/README.md"] = ["# Evidence", "", *(table or ["No claim has a result yet."])]
+    texts = {path: "".join(f"{line}\n" for line in lines) for path, lines in files.items()}
+    for number, spec in zip(numbers.values(), specs, strict=True):
+        texts[f"src/configs/C{number}.yaml"] = spec
+    return texts
+
+
+def left_to_write(claims: Sequence[Detail]) -> list[str]:
+    """What the format asks for, and no spec or record can tell."""
+    tasks = [
+        "PAPER.md: the title, which is now the folder's name, and an abstract",
+        "logic/problem.md: why the problem matters, and the key insight",
+        "logic/concepts.md: the terms of your field",
+        "logic/related_work.md: the work that this builds on, and the source of each reference value",
+    ]
+    if not _authors(claims):
+        tasks.append("PAPER.md: the authors")
+    lacking = {
+        "logic/claims.md: falsification criteria for": [
+            claim["id"] for claim in claims if not claim["falsified_if"] and not claim["checks"]
+        ],
+        "logic/experiments.md: an experiment for": [claim["id"] for claim in claims if not claim["checks"]],
+        "logic/solution/constraints.md: the limits of": [
+            claim["id"] for claim in claims if not claim["not_proved"]
+        ],
+    }
+    return tasks + [f"{task} {listing(names, 3)}" for task, names in lacking.items() if names]

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ara_cli.views.scan import Moved, Scanned
+from ara_cli.views.moving import Moved, Scanned
 from ara_cli.views.wording import plural
 
 

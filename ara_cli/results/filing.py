@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ara_cli.hashing import hash_bytes
 from ara_cli.model.records import TrialRecord
-from ara_cli.portable import names
+from ara_cli.portable import names, redact
 from ara_cli.portable.formats import table
 from ara_cli.portable.formats.base import MissingLibrary, Unreadable
 from ara_cli.portable.formats.events import is_events
@@ -20,6 +20,7 @@ _QUICKLY_READ = 500_000  # bytes of events
 
 
 def _add(record: TrialRecord, folder: str, name: str, content: bytes) -> TrialRecord:
+    content = redact.redact(content, redact.secrets_in(os.environ))  # its only text is the scalars' names
     Path(folder, name).write_bytes(content)
     return replace(record, files=record.files | {name: hash_bytes(content)})
 

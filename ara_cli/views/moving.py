@@ -1,6 +1,8 @@
-"""What `ara adopt --scan` did."""
+"""What the commands that move claims in and out have to say."""
 
 from typing import TypedDict
+
+FROM_ITS_CHECKS = "One of its checks fails: "  # opens falsification criteria that `export` derived
 
 
 class LeftOver(TypedDict):
