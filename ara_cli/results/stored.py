@@ -142,3 +142,8 @@ def remarks(trial: Trial, source: ResultSource | None, metrics: Iterable[str]) -
         for metric, name in wanted.items()
         if last_seen.get(name, count) < count
     ]
+
+
+def brief(result: Result) -> Any:
+    """All of it but the rows of a log, which may be millions."""
+    return result.summary() if isinstance(result, Stored) else result.load()
