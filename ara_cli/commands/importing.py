@@ -105,7 +105,7 @@ def import_claims(start: str, paths: Sequence[str], prefix: str, note: Note) -> 
         error = as_error(project.problems[0])
         error.hints.append("mend that, then import again")
         raise error
-    existing = {}
+    existing: dict[str, str] = {}
     for entry in project.entries:
         existing |= {name.casefold(): entry["id"] for name in (entry["id"], *entry["aliases"])}
 
