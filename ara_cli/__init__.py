@@ -8,7 +8,7 @@ def results(*claims: str, root: str = ".") -> "list[dict[str, object]]":
     """A row for each trial of the named claims, or of all: `pandas.DataFrame(ara_cli.results())`.
 
     Each has `claim`, `run`, `seed`, `counted`, `purpose` and `problem`, then the trial's params and metrics.
-    `root` is any folder of the project. Raises `ara_cli.errors.AraError` for an unknown claim or a wrong spec.
+    `root` is any folder of the project. An unknown claim or a wrong spec raises `errors.AraError`.
     """
     from ara_cli.commands.results import results
 

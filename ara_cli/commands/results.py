@@ -38,7 +38,7 @@ def _parts(claim: str, row: TrialRow) -> _Parts:
 
 
 def _flattened(trials: Sequence[_Parts]) -> Iterator[dict[str, Any]]:
-    """A name that two things would share gets a prefix, in every row. A result that echoes a param needs none."""
+    """A name that two things would share gets a prefix in every row, unless a result only echoes a param."""
     params = list(dict.fromkeys(name for trial in trials for name in trial.params))
     taken = {*FIXED, *params}
     clashing = set()

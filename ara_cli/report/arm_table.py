@@ -80,12 +80,14 @@ def _rival_axes(measured: Measured, rows: list[str], cols: list[str]) -> list[st
     return [axis for axis in rows + cols if axis in compared]
 
 
-def _leaders(series: Sequence[Series], rival_axes: Sequence[str], best: Direction) -> list[Label]:
+def _leaders(
+    measured: Measured, series: Sequence[Series], rival_axes: Sequence[str], best: Direction
+) -> list[Label]:
     groups: dict[Place, list[Series]] = {}
     for each in series:
         others = [axis for axis in each.label if axis not in rival_axes]
         groups.setdefault(_place(each.label, others), []).append(each)
-    found = (leads.leader(rivals, best) for rivals in groups.values())
+    found = (leads.leader(rivals, best, measured.criteria) for rivals in groups.values())
     return [leader.label for leader in found if leader]
 
 
@@ -133,7 +135,7 @@ def arm_table(measured: Measured, wanted: Table) -> ArmTable:
     for metric, series in read.items():
         best = (wanted.best or leads.direction(measured, metric)) if compares else None
         cells = {(_place(each.label, rows), _place(each.label, cols)): each for each in series}
-        bold = _leaders(series, rivals, best) if best else []
+        bold = _leaders(measured, series, rivals, best) if best else []
         metrics.append(MetricCells(metric, cells, _digits(series, wanted), best, bold))
     return ArmTable(
         row_axes=rows,

@@ -98,7 +98,8 @@ def planned(measured: Measured, wanted: Numbers, x: str | None, by: str | None) 
     groups = _names(split, measured, series)
     if len(panels) > MOST_PANELS or len(groups) > len(_SHAPES):
         raise AraError(
-            f"a figure holds {MOST_PANELS} panels of {len(_SHAPES)} lines, and this needs {len(panels)} of {len(groups)}",
+            f"a figure holds {MOST_PANELS} panels of {len(_SHAPES)} lines, "
+            f"and this needs {len(panels)} of {len(groups)}",
             "narrow it with  --where AXIS=VALUE  or average with  --across AXIS",
         )
     return Plot(
@@ -114,7 +115,7 @@ def planned(measured: Measured, wanted: Numbers, x: str | None, by: str | None) 
 
 
 def places(names: Sequence[str]) -> tuple[dict[str, float], bool]:
-    """Where each value of the axis stands, and whether they are numbers. Those that grow by factors are spaced so."""
+    """Where each value stands, and whether they are numbers. Those that grow by factors get a log scale."""
     evenly = {name: float(index) for index, name in enumerate(names)}
     try:
         values = [float(name) for name in names]

@@ -54,7 +54,7 @@ _MACROS = rf"""\expandafter\ifx\csname @nodocument\endcsname\relax
 \fi
 \providecommand\araMark[1]{{\araText{{\bfseries\ [#1]}}}}
 \protected\def\araText#1{{\ifmmode\mbox{{{_REAL_UNDERSCORE}#1}}\else{{{_REAL_UNDERSCORE}#1}}\fi}}
-\protected\def\araMissing#1{{\textbf{{??}}\PackageWarning{{ara}}{{Run `ara sync' to define `\detokenize{{#1}}'}}}}
+\protected\def\araMissing#1{{\textbf{{??}}\PackageWarning{{ara}}{{Not synced: \detokenize{{#1}}}}}}
 \def\araDefine#1{{\expandafter\def\csname ara:\detokenize{{#1}}\endcsname}}
 \def\ara#1{{\csname\ifcsname ara:\detokenize{{#1}}\endcsname araKnown\else araMissing\fi\endcsname{{#1}}}}
 \def\araKnown#1{{\csname ara:\detokenize{{#1}}\endcsname}}"""

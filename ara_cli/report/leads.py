@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from ara_cli.judge.looks import looks
 from ara_cli.judge.stats import mean_bounds
+from ara_cli.model.criteria import Criteria
 from ara_cli.report import standing
 from ara_cli.report.numbers import Measured, Series, difference
 from ara_cli.report.words import Direction
@@ -45,7 +47,13 @@ def may_lead(measured: Measured) -> bool:
     return not standing.caveats(measured.claim) and not measured.claim["seeds"]["identical"]
 
 
-def leader(rivals: Sequence[Series], best: Direction) -> Series | None:
+def _alpha(criteria: Criteria, seeds: int) -> float:
+    """A run that stopped early may have stopped on luck, so its look's smaller share applies."""
+    shares = [look.alpha for look in looks(criteria) if len(look.seeds) >= seeds]
+    return min([_ALPHA, *shares[:1]])
+
+
+def leader(rivals: Sequence[Series], best: Direction, criteria: Criteria) -> Series | None:
     """The best, if it is ahead of every other, paired by seed."""
     if len(rivals) < 2 or any(len(rival.values) < 2 for rival in rivals):
         return None
@@ -57,7 +65,7 @@ def leader(rivals: Sequence[Series], best: Direction) -> Series | None:
         if not (first.varies or other.varies):  # one result, repeated, is no evidence of a lead
             return None
         lead = difference(first, other) if best == "highest" else difference(other, first)
-        lower, _ = mean_bounds(list(lead.values.values()), _ALPHA)
+        lower, _ = mean_bounds(list(lead.values.values()), _alpha(criteria, len(lead.values)))
         if not lower > 0:
             return None
     return first

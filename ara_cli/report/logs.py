@@ -50,7 +50,7 @@ def _numbers(column: Column) -> Column:
 
 
 def _tag_columns(columns: Mapping[str, Column]) -> dict[str, Column]:
-    """Those that may say which kind a row is of: a few words or whole numbers that come up again and again."""
+    """Those that may say which kind a row is of: a few values that come up again and again."""
     found = {}
     for name, column in columns.items():
         values = set(column.values())

@@ -1,4 +1,4 @@
-"""A metric in each arm of a claim, on seeds that all the arms share. Values, tables and figures show these."""
+"""A metric in each arm of a claim, on the seeds that all the arms share."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from ara_cli.errors import AraError, did_you_mean
-from ara_cli.judge.stats import centre
+from ara_cli.judge import stats
 from ara_cli.model.arm import Label, Selection, is_selected, label_text
-from ara_cli.model.criteria import Criteria
+from ara_cli.model.criteria import Criteria, is_number
 from ara_cli.model.trial import NoMatch, NotFinite, Result, Unusable
 from ara_cli.report import seeds
 from ara_cli.report.words import Numbers, unquoted
@@ -17,10 +17,6 @@ from ara_cli.views.numbers import Sample
 from ara_cli.views.view import Detail
 
 NO_RESULT = "no result"
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 @dataclass(frozen=True)
@@ -33,7 +29,7 @@ class Series:
 
     @cached_property
     def mean_and_sd(self) -> tuple[Any, float | None]:
-        return centre(list(self.values.values()))
+        return stats.centre(list(self.values.values()))
 
     @property
     def varies(self) -> bool:
@@ -133,7 +129,7 @@ def _combined(label: Label, parts: Sequence[Series], combine: Callable[[list[flo
 
 
 def difference(first: Series, second: Series) -> Series:
-    return _combined(first.label, [first, second], lambda pair: pair[0] - pair[1])
+    return _combined(first.label, [first, second], lambda pair: stats.difference(*pair))
 
 
 def require_numbers(series: Series) -> None:
@@ -198,7 +194,7 @@ def _averaged(series: Sequence[Series], across: Sequence[str]) -> list[Series]:
         if len(parts) < most:  # `exclude` took some away, and a mean of fewer would not compare
             found.append(Series(dict(rest), gap="incomplete"))
         else:
-            found.append(_combined(dict(rest), parts, lambda values: centre(values)[0]))
+            found.append(_combined(dict(rest), parts, stats.exact_mean))
     return found
 
 

@@ -23,7 +23,8 @@ _COMMAND = re.compile(
     r"""
       \\[^a-zA-Z]
     | \\ara[\s\0]*(?P<ara>\{)
-    | \\(?:input|include|subfile|InputIfFileExists)(?![a-zA-Z])\s*(?:\{(?P<file>[^{}]*)\}|(?P<bare>[^\s{}\\\0]+))
+    | \\(?:input|include|subfile|InputIfFileExists)(?![a-zA-Z])
+        \s*(?:\{(?P<file>[^{}]*)\}|(?P<bare>[^\s{}\\\0]+))
     | \\(?P<relative>sub)?import\*?\s*\{(?P<folder>[^{}]*)\}\s*\{(?P<imported>[^{}]*)\}
     """,
     re.S | re.X,

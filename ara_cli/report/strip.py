@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ara_cli.judge.stats import mean_bounds
+from ara_cli.model.criteria import is_number
 from ara_cli.report.axis import Axis, axis
-from ara_cli.report.numbers import is_number
 from ara_cli.views import wording
 from ara_cli.views.view import CheckView, SeedValue, Summary
 
@@ -123,7 +123,7 @@ def _numbers_of(check: CheckView, claim: Summary) -> _Numbers | None:
         return None
     if _finite(values) != values:
         return None
-    interval = _finite([check["mean_lower"], check["mean_upper"]] + _margin_interval(check, claim))
+    interval = _finite([check["mean_lower"], check["mean_upper"], *_margin_interval(check, claim)])
     if check["over"] == "std":  # the bound is on the deviation, which the seeds' values do not lie against
         return _Numbers(values, None, None, [], [], "")
     return _Numbers(values, low, high, _finite([reference]), interval if len(interval) == 2 else [], note)

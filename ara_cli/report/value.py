@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ara_cli.errors import AraError
 from ara_cli.model.arm import Label, is_selected
+from ara_cli.model.criteria import is_number
 from ara_cli.report import numbers, seeds, standing
 from ara_cli.report.digits import Digits
 from ara_cli.report.grid import Cell
@@ -86,7 +87,7 @@ def _cell(figure: _Figure, wanted: Value) -> Cell:
     series, value, sd, bounds = figure
     if series.gap:
         return Cell(series.gap)
-    if sd is None and not numbers.is_number(value) and any(each != value for each in series.values.values()):
+    if sd is None and not is_number(value) and any(each != value for each in series.values.values()):
         return Cell("differs by seed")
     if wanted.numbers.percent or wanted.numbers.digits is not None:
         numbers.require_numbers(series)
@@ -98,7 +99,7 @@ def _cell(figure: _Figure, wanted: Value) -> Cell:
     else:
         digits = Digits(wanted.numbers.digits)
         text, spread = digits.text(value), "" if sd is None else digits.text(sd)
-    return Cell(text, spread if wanted.sd else "", is_number=numbers.is_number(value))
+    return Cell(text, spread if wanted.sd else "", is_number=is_number(value))
 
 
 def quoted(measured: Measured, wanted: Value) -> Quoted:

@@ -1,7 +1,12 @@
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.harness import ACC, PROBE, Project
 from tests.report.hostile import HOSTILE, HOSTILE_ID
+from tests.report.programs import program
+from tests.report.study import write_study
 
 TRACE = """
 with open(os.environ["ARA_OUT"] + "/trace.jsonl", "w") as trace:
@@ -41,3 +46,46 @@ def lab(tmp_path_factory):
     )
     project.ara("run", "--all", code=1)
     return project
+
+
+@pytest.fixture(scope="session")
+def study(tmp_path_factory):
+    """A comparison of three methods on two datasets. Tests only read it."""
+    project = Project(tmp_path_factory.mktemp("shared") / "study")
+    write_study(project)
+    project.commit()
+    project.ara("run", "beats")
+    return project
+
+
+@pytest.fixture
+def own_study(study, tmp_path):
+    """A copy that a test may change."""
+    return Project(shutil.copytree(study.root, tmp_path / "study"))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file. Every test that does so also shows that the page logs nothing and asks for nothing."""
+    pages, noise = [], []
+
+    def open_page(url, **options):
+        page = browser.new_page(**options)
+        pages.append(page)
+        page.on("console", lambda message: noise.append(message.text))
+        page.on("pageerror", noise.append)
+        page.on("request", lambda request: url.startswith(request.url) or noise.append(request.url))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert noise == []

@@ -1,42 +1,20 @@
 """The HTML report, in a real browser."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.report.hostile import AS_SHOWN, HOSTILE_ID
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+from tests.report.programs import page_of
 
 
 @pytest.fixture(scope="module")
 def url(lab, tmp_path_factory):
-    file = tmp_path_factory.mktemp("page") / "report.html"
-    lab.ara("report", "--format", "html", "-o", file)
-    return file.as_uri()
+    return page_of(lab, tmp_path_factory.mktemp("page") / "report.html")
 
 
 @pytest.fixture
-def page(browser, url):
-    """Every test also shows that the page logs nothing and asks for nothing."""
-    page, noise = browser.new_page(), []
-    page.on("console", lambda message: noise.append(message.text))
-    page.on("pageerror", noise.append)
-    page.on("request", lambda request: request.url.startswith(url) or noise.append(request.url))
-    page.goto(url)
-    yield page
-    page.close()
-    assert noise == []
+def page(visit, url):
+    return visit(url)
 
 
 def listed(page):
@@ -86,7 +64,7 @@ def test_a_claim_in_full_by_keyboard(page):
         "Provenance",
         "{python} probe.py",
         "History",
-        "2 pass",
+        "2 of 2 seeds passed",
         "2 values not finite",
     ):
         expect(body.get_by_text(words).first).to_be_visible()
@@ -105,7 +83,7 @@ def test_plots_put_things_in_their_true_order(page):
         return [box["x"] + box["width"] / 2 for box in boxes]
 
     good = places("GOOD", ".bound") + places("GOOD", ".published") + places("GOOD", "circle")
-    bad = places("BAD", "circle.fail") + places("BAD", ".bound")
+    bad = places("BAD", ".miss") + places("BAD", ".bound")
     assert len(good) == 4 and good == sorted(set(good))
     assert len(bad) == 3 and bad == sorted(set(bad))
     curves = page.locator("#claim-GOOD polyline")

@@ -90,7 +90,7 @@ def test_a_number_that_no_longer_stands_says_so(project, page):
     project.claim(checks=[ACC], seeds=[1])
     project.ara("run", "C")
     source = value("C acc") + value("C base") + "\n\n<!-- ara:checks C --><!-- /ara -->"
-    project.edit("probe.py")
+    project.edit("probe.py", "print('edited')\n")
     text = synced(project, page, source)
     assert all(
         part in text for part in (">0.95 (stale)<", ">0.1 (stale)<", "Ours (stale)", "pilot_pass, stale")
