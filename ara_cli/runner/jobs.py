@@ -1,44 +1,67 @@
-"""Turns a probe into the job that a worker runs."""
+"""Turns an arm of a run into the job that a worker runs."""
 
-from collections.abc import Sequence
+import os
 
-from ara_cli.hashing import chunks
-from ara_cli.runner.worker.batch import Job
-from ara_cli.sources.fingerprint import Code
+from ara_cli.ledger import layout
+from ara_cli.ledger.packing import pack_job
+from ara_cli.results.job import result_job
+from ara_cli.runner.reading import content_of, leading_libraries
+from ara_cli.runner.refusals import optional_params
+from ara_cli.runner.work import ArmWork, RunWork
+from ara_cli.runner.worker.batch import Job, Sharing
 from ara_cli.spec import command
-from ara_cli.spec.claim import Probe
+
+_PYTHON = ["", "python", ""]
 
 
-def _may_share_an_import(probe: Probe, code: Code) -> bool:
-    """Not if importing could read something that differs from seed to seed."""
-    if not probe.function or any(command.template(value, probe.params)[1:] for value in probe.env.values()):
-        return False
-    sources = (b"".join(chunks(code.path(key))) for key in code.fingerprint.files if key.endswith(".py"))
-    return not any(b"ARA_SEED" in source or b"ARA_OUT" in source for source in sources)
+def _sharing(work: ArmWork, argv: list[list[str]], env: dict[str, list[str]]) -> Sharing:
+    sharing = Sharing(function=False, libraries=[], optimisers=False)
+    if any(template[1:] for template in env.values()):  # an import could read what differs from seed to seed
+        return sharing
+    function = work.probe.function
+    is_plain_script = argv[:1] == [_PYTHON] and len(argv) > 1 and len(argv[1]) == 1
+    if not (function or is_plain_script):
+        return sharing
+    files = {name: path for name, path in work.code.shipment().items() if name.endswith(".py")}
+    text = b"".join(map(content_of, files.values()))
+    if function:
+        sharing["function"] = b"ARA_SEED" not in text and b"ARA_OUT" not in text
+        sharing["libraries"] = leading_libraries(function.partition(":")[0], files, is_module=True)
+    else:
+        sharing["libraries"] = leading_libraries(os.path.normpath(argv[1][0]), files, is_module=False)
+    # What an optimiser imports takes its settings from variables named TORCH..., which the code may yet set.
+    sharing["optimisers"] = b"optim" in text and b"TORCH" not in text
+    return sharing
 
 
-def make_job(run: str, probe: Probe, code: Code, seeds: Sequence[int], large: str) -> Job:
-    """`large` is the place, from the project root, for outputs that stay out of git."""
+def make_job(root: str, run: RunWork, arm: int, device: str, in_place: bool, remote: bool) -> Job:
+    """Its steps are filled in by the caller."""
+    work = run.arms[arm]
+    probe, slots = work.probe, list(work.probe.needs)
+    argv = command.words(probe.command, probe.params, slots) if probe.command else []
+    env = {name: command.template(value, probe.params, slots) for name, value in probe.env.items()}
     return Job(
-        run=run,
-        seeds=list(seeds),
-        root=code.root,
-        argv=command.words(probe.command, probe.params) if probe.command else [],
+        name=run.job_name(arm),
+        run=run.id,
+        seeds=list(work.seeds),
+        root=root,
+        argv=argv,
         function=probe.function or "",
-        preload=_may_share_an_import(probe, code),
         params=probe.params,
-        env={name: command.template(value, probe.params) for name, value in probe.env.items()},
-        result=command.template(probe.result, probe.params),
-        exit_codes=probe.exit_codes,
+        optional=optional_params(work),
+        env=env,
+        steps={},
+        sharing=_sharing(work, argv, env),
+        device=device,
+        gpus=probe.gpus,
+        turns=f"claim {run.claim}" if any(each.code.takes_turns for each in run.arms) else "",
         timeout=probe.timeout,
-        sources=code.fingerprint.files,
-        package=code.package,
-        import_roots=list(dict.fromkeys([*code.import_roots, *(["."] if probe.function else [])])),
+        exit_codes=probe.exit_codes,
         data=probe.data,
-        large=f"{code.root}/{large}",
-        large_label=large,
+        large=f"{layout.large_folder(root)}/{run.id}",
+        large_label=f"{layout.large_label(root)}/{run.id}",
+        prefix=run.trial_prefix(arm),
+        sources=work.code.job(in_place, remote),
+        result=result_job(probe.source, command.template(probe.source.path, probe.params, slots)),
+        pack=pack_job(root, probe),
     )
-
-
-def shares_a_result_file(job: Job) -> bool:
-    return job["result"] != ["stdout"] and not {"out", "seed"} & set(job["result"][1::2])

@@ -2,17 +2,21 @@
 
 import contextlib
 import json
+import os
 import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any, cast
 
 import ara_cli
 from ara_cli.errors import HostError
 from ara_cli.hashing import hash_bytes
+from ara_cli.runner.transport import prelude
+from ara_cli.runner.work import Observer
 from ara_cli.spec.config import Host
 
 _MARKER = b"@@ara "
@@ -50,6 +54,8 @@ serve(workdir)
 """
 
 _SSH_FAILED = 255
+_QUIET_SECONDS = 2
+_terminal = threading.Lock()
 _SET_PYTHON = "set the host's `python` in ara.yaml, or put one on the PATH with `setup`"
 _MENDS = (
     (
@@ -66,12 +72,6 @@ _MENDS = (
 
 class LinkLost(HostError):
     """The state of the last request is unknown."""
-
-
-def prelude(host: Host) -> str:
-    """Setup must neither eat our requests nor print into our replies."""
-    failure = '{ echo "its setup failed with exit code $?" >&2; exit 1; }'
-    return f"{{ {host.setup.strip()}\n}} </dev/null >&2 || {failure}" if host.setup.strip() else ""
 
 
 def _worker_sources() -> bytes:
@@ -91,14 +91,40 @@ def _command(host: Host, version: str) -> list[str]:
     if not host.ssh:
         return ["bash", "-c", script]
     # ssh takes the first value of each option, so the user's come first.
-    ours = ["-T", "-o", "ServerAliveInterval=15", "-o", "ConnectTimeout=30"]
+    ours = ["-T", "-o", "ServerAliveInterval=15", "-o", "ConnectTimeout=30", "-o", "RemoteCommand=none"]
     return ["ssh", *host.ssh_options, *ours, "--", host.ssh, script]
 
 
 class Link:
-    def __init__(self, name: str, host: Host, root: str) -> None:
+    def __init__(self, name: str, host: Host, root: str, observer: Observer) -> None:
         self.name, self.ready = name, False
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the link)
+        may_prompt = bool(host.ssh) and sys.stderr.isatty()
+        if may_prompt:
+            observer.make_way()
+        with _terminal if may_prompt else contextlib.nullcontext(), self._showing_what_it_says(observer):
+            self._connect(host, root)
+
+    @contextlib.contextmanager
+    def _showing_what_it_says(self, observer: Observer) -> Iterator[None]:
+        """A connection that takes its time may be waiting for a sign-in that its banner asks for."""
+        is_over = threading.Event()
+
+        def show() -> None:
+            shown, pause = 0, float(_QUIET_SECONDS)
+            while not is_over.wait(pause):
+                words = os.pread(self.errors.fileno(), 1 << 16, shown)
+                shown, pause = shown + len(words), 0.2
+                for line in words.decode(errors="replace").splitlines():
+                    observer.note(f"{self.name}: {line}")
+
+        threading.Thread(target=show, daemon=True).start()
+        try:
+            yield
+        finally:
+            is_over.set()
+
+    def _connect(self, host: Host, root: str) -> None:
         sources = _worker_sources()
         argv = _command(host, hash_bytes(sources)[:16])
         try:
@@ -112,7 +138,7 @@ class Link:
             )
         except OSError as error:
             raise HostError(
-                f"host {name}: cannot run {argv[0]}: {error.strerror}", f"install {argv[0]}"
+                f"host {self.name}: cannot run {argv[0]}: {error.strerror}", f"install {argv[0]}"
             ) from None
         self.requests = cast(IO[bytes], self.process.stdin)
         self.replies = cast(IO[bytes], self.process.stdout)
@@ -144,26 +170,24 @@ class Link:
     def lost(self) -> LinkLost:
         """In ssh's or the host's own words, the last of which are most to the point."""
         self.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(2)
         self.errors.seek(0)
         words = self.errors.read().decode(errors="replace")
         lines = [line.strip("@ \t") for line in words.splitlines() if line.strip("@ \t")][-16:]
         code = self.process.returncode
         mend = next((mend for sign, mend in _MENDS if sign in "\n".join(lines[-3:])), "")
-        if not mend and not self.ready and code != _SSH_FAILED:
+        if not mend and not self.ready and code not in (_SSH_FAILED, None):
             return LinkLost(
                 f"host {self.name}: its Python ended with exit code {code} before it answered",
                 *lines,
                 _SET_PYTHON,
             )
-        last = lines.pop() if lines else f"the connection ended with exit code {code}"
+        last = lines.pop() if lines else "the connection ended"
         return LinkLost(f"host {self.name}: {last}", *lines, mend or f"test it with  ara hosts {self.name}")
 
     def close(self) -> None:
+        """ssh then ends by itself. It is never killed: under ControlMaster it carries other sessions too."""
         with contextlib.suppress(OSError):
             self.requests.close()
         self.replies.close()
-        try:
-            self.process.wait(2)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()

@@ -1,4 +1,4 @@
-"""Runs seeds on a host, from a copy of their sources: directly, or through Slurm."""
+"""Runs trials on a host, from a copy of their sources."""
 
 import functools
 import os
@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 from ara_cli.errors import HostError
 from ara_cli.hashing import chunks, hash_file
-from ara_cli.runner.backend import Shipment
-from ara_cli.runner.link import Link, LinkLost, prelude
-from ara_cli.runner.worker.batch import Batch, Job, Plan, Progress, Refusal
+from ara_cli.runner.link import Link, LinkLost
+from ara_cli.runner.transport import Shipment, kind_of
+from ara_cli.runner.work import Observer
+from ara_cli.runner.worker.batch import Batch, Job, Outcome, Plan, Progress, Refusal, Wanted
 from ara_cli.runner.worker.server import receive_file
 from ara_cli.spec.config import Host
 
@@ -32,10 +33,10 @@ def _exactly(size: int, path: str) -> Iterator[bytes]:
 
 
 class Remote:
-    def __init__(self, name: str, host: Host, folder: str, root: str) -> None:
-        self.name, self.host, self.root = name, host, root
+    def __init__(self, name: str, host: Host, folder: str, root: str, observer: Observer) -> None:
+        self.name, self.host, self.root, self.observer = name, host, root, observer
         self.batch = Batch(folder)
-        self.pauses = (0.02, 5.0) if host.slurm is None else (0.3, 30.0)
+        self.pauses = (0.02, 5.0) if kind_of(host) == "ssh" else (0.1, 10.0)
         self._link: Link | None = None
         self._reached = False
 
@@ -44,7 +45,7 @@ class Remote:
         delays = iter(RECONNECT_AFTER)
         while True:
             try:
-                self._link = self._link or Link(self.name, self.host, self.root)
+                self._link = self._link or Link(self.name, self.host, self.root, self.observer)
                 self._reached = True
                 return use(self._link)
             except LinkLost:
@@ -60,65 +61,75 @@ class Remote:
     def _call(self, verb: str, **arguments: object) -> Any:
         return self._with_link(lambda link: link.call(verb, batch=self.batch.name, **arguments))
 
-    def survey(self, device: str | None) -> dict[str, Any]:
-        return dict(self._with_link(lambda link: link.call("survey", options=self.host.slurm, device=device)))
+    def survey(self, plan: Plan, device: str) -> dict[str, Any]:
+        return dict(self._with_link(lambda link: link.call("survey", plan=plan, device=device)))
+
+    def has_large(self, files: list[tuple[str, str]]) -> list[bool]:
+        return list(self._with_link(lambda link: link.call("has_large", files=files)))
+
+    def _send_missing(self, paths: dict[str, str], link: Link) -> None:
+        if missing := link.call("missing", digests=list(paths)):
+            sizes = [(digest, os.path.getsize(paths[digest])) for digest in missing]
+            content = (chunk for digest, size in sizes for chunk in _exactly(size, paths[digest]))
+            link.call("store", content, files=sizes)
 
     def prepare(self, plan: Plan, jobs: list[Job], shipment: Shipment) -> str:
         digest_of = functools.cache(hash_file)
-        files = {
-            run: [(name, digest_of(path), os.stat(path).st_mode & 0o777) for name, path in needed.items()]
-            for run, needed in shipment.items()
-        }
-        paths = {digest_of(path): path for needed in shipment.values() for path in needed.values()}
-
-        def send_missing(link: Link) -> None:
-            if missing := link.call("missing", digests=list(paths)):
-                sizes = [(digest, os.path.getsize(paths[digest])) for digest in missing]
-                content = (chunk for digest, size in sizes for chunk in _exactly(size, paths[digest]))
-                link.call("store", content, files=sizes)
-
-        self._with_link(send_missing)
+        paths = dict(shipment.steps)
+        files: dict[str, list[tuple[str, str, int]]] = {run: [] for run in shipment.copies}
+        for run, needed in shipment.copies.items():
+            for name, path in needed.items():
+                paths[digest_of(path)] = path
+                files[run].append((name, digest_of(path), os.stat(path).st_mode & 0o777))
+        self._with_link(functools.partial(self._send_missing, paths))
+        # Records hold no absolute path.
         workdir = "<workdir>" if os.path.isabs(self.host.workdir) else self.host.workdir
-        label = f"{self.name}:{workdir}/large"  # for records, which hold no absolute path
-        there = [{**job, "root": "", "package": [], "large_label": f"{label}/{job['run']}"} for job in jobs]
-        plan_there = {**plan, "remote": True, "attached": False, "hashes": {}, "prelude": prelude(self.host)}
-        return str(
-            self._call("prepare", plan=plan_there, jobs=there, files=files, data_root=self.host.data_root)
-        )
+        for job in jobs:
+            job["root"] = job["large"] = ""  # the host has its own
+            job["large_label"] = f"{self.name}:{workdir}/large/{job['run']}"
+        steps, data_root = list(shipment.steps), self.host.data_root
+        return str(self._call("prepare", plan=plan, jobs=jobs, files=files, step_files=steps, data_root=data_root))
 
     def start(self) -> None:
         self._call("start")
 
-    def _fetch(self, outcomes: list[dict[str, Any]], link: Link) -> None:
-        files = [(o["run"], o["seed"], name, digest) for o in outcomes for name, digest in o["files"].items()]
+    def _fetch(self, outcomes: list[Outcome], link: Link) -> None:
+        wanted, places = [], []
         for outcome in outcomes:
-            folder = self.batch.seed(outcome["run"], outcome["seed"]).files
+            folder = self.batch.trial_files(outcome["job"], outcome["seed"]).files
             shutil.rmtree(folder, ignore_errors=True)
             os.makedirs(folder)
-        sizes = link.call("fetch", batch=self.batch.name, files=[file[:3] for file in files])
-        for (run, seed, name, digest), size in zip(files, sizes, strict=True):
+            for name, digest in outcome["record"].get("files", {}).items():
+                wanted.append((outcome["job"], outcome["seed"], name))
+                places.append((os.path.join(folder, name), digest))
+        sizes = link.call("fetch", batch=self.batch.name, files=wanted)
+        for (_, seed, name), (path, digest), size in zip(wanted, places, sizes, strict=True):
             try:
-                receive_file(link.replies, size, os.path.join(self.batch.seed(run, seed).files, name), digest)
+                receive_file(link.replies, size, path, digest)
             except EOFError:
                 raise link.lost() from None
             except Refusal:
                 raise HostError(f"host {self.name}: {name} of seed {seed} does not match its hash") from None
 
-    def poll(self, wanted: dict[str, list[int]]) -> Progress:
+    def _require_in_its_place(self, outcome: Outcome, wanted: Wanted) -> None:
+        names = outcome["record"].get("files", {})
+        strays = [name for name in names if {"", ".", "..", ".git"} & set(name.split("/"))]
+        if strays or outcome["seed"] not in wanted.get(outcome["job"], ()):
+            raise HostError(f"host {self.name}: refused a file that lies outside its seed: {strays}")
+
+    def poll(self, wanted: Wanted) -> Progress:
         progress: Progress = self._call("poll", wanted=wanted)
         for outcome in progress["done"]:
-            strays = [name for name in outcome["files"] if {"", ".", "..", ".git"} & set(name.split("/"))]
-            if strays or outcome["seed"] not in wanted.get(outcome["run"], ()):
-                raise HostError(f"host {self.name}: refused a file that lies outside its seed: {strays}")
+            self._require_in_its_place(outcome, wanted)
         if progress["done"]:
             self._with_link(functools.partial(self._fetch, progress["done"]))
         return progress
 
-    def cancel(self, run: str) -> None:
-        self._call("cancel", run=run)
+    def cancel(self, jobs: list[str]) -> None:
+        self._call("cancel", jobs=jobs)
 
-    def read_log(self, run: str, seed: int, stream: str, offset: int) -> tuple[str, int]:
-        text, offset = self._call("read_log", run=run, seed=seed, stream=stream, offset=offset)
+    def read_log(self, job: str, seed: int, stream: str, offset: int) -> tuple[str, int]:
+        text, offset = self._call("read_log", job=job, seed=seed, stream=stream, offset=offset)
         return text, offset
 
     def clear(self) -> None:

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from ara_cli.spec.fields import Section, refuse
 
+CONFIG = "ara.yaml"
+
 
 def _destination(name: str) -> str:
     if not re.fullmatch(r"[^\s-]\S*", name):
@@ -35,6 +37,12 @@ def _bare_slurm(host: Any) -> Any:
 Device = Annotated[str, AfterValidator(_device)]
 Words = Annotated[list[str], BeforeValidator(_words, json_schema_input_type=list[str | int] | str)]
 
+# To an editor `8` and `true` are not text, as they are to our reader of YAML.
+Options = Annotated[
+    dict[str, str | None],
+    BeforeValidator(lambda value: value, json_schema_input_type=dict[str, str | float | bool | None]),
+]
+
 
 class Host(Section):
     ssh: Annotated[str, AfterValidator(_destination)] | None = Field(None, description="The ssh destination.")
@@ -45,7 +53,7 @@ class Host(Section):
     workdir: str = Field("~/.ara-work", description="Where runs and large outputs live on the host.")
     data_root: str = Field("~", description="The folder on the host that `data` paths start from.")
     device: Device | None = Field(None, description="The default for --device.")
-    slurm: dict[str, str | None] | None = Field(None, description="Options for sbatch, without their dashes.")
+    slurm: Options | None = Field(None, description="Options for sbatch, without their dashes.")
 
 
 class Config(Section):

@@ -4,36 +4,65 @@ from __future__ import annotations
 
 import contextlib
 import os
-from typing import Any
+from typing import Any, Iterator
 
-from . import direct, facts, slurm
-from .batch import Batch, Job, Plan, Progress, Refusal, Skipped, locked, read_json, touch, write_json
-from .scheduler import Fate, Fates, Scheduler
+from ...hashing import Hasher
+from . import direct, slurm, sources, steps
+from .batch import Batch, Job, Outcome, Plan, Progress, Refusal, Skipped, Wanted, no_progress, tasks_of
+from .files import is_sound, read_json, touch, write_json
+from .locks import NoLocks, locked, try_lock
+from .scheduler import Scheduler, Verdict, Verdicts
+
+SCHEDULERS: dict[str, Scheduler] = {"direct": direct, "slurm": slurm}
 
 LOG_CHUNK = 1 << 20
 
 
-def _scheduler(plan: Plan) -> Scheduler:
-    return direct if plan["slurm"] is None else slurm
+@contextlib.contextmanager
+def lasting_hasher(folder: str) -> Iterator[Hasher]:
+    """What it learns is kept beside the batches, so that a large file is read once and not once a run."""
+    path = os.path.join(folder, ".hashes.json")
+    known = read_json(path) if is_sound(path) else {}
+    hasher = Hasher(dict(known))
+    yield hasher
+    if hasher.memo != known:
+        write_json(path, hasher.memo)
+
+
+def _require_data(job: Job, plan: Plan) -> None:
+    mend = "set the host's `data_root` in ara.yaml" if plan["remote"] else "mend probe.data"
+    for path in job["data"]:
+        if not os.path.exists(os.path.join(job["root"], path)):
+            raise Refusal(f"data '{path}' is not on {os.uname().nodename}", f"put it there, or {mend}")
+
+
+def _require_locks(batch: Batch, plan: Plan) -> None:
+    try:
+        handle = try_lock(batch.path("alive"))
+    except NoLocks:
+        folder = "the host's `workdir`" if plan["remote"] else "the project"
+        raise Refusal(
+            f"the file system of {folder} has no locks (flock), which a run without Slurm needs",
+            "have it mounted with flock or localflock, move to another disk, or use a host with `slurm`",
+        ) from None
+    if handle is not None:
+        os.close(handle)
 
 
 def prepare(batch: Batch, plan: Plan, jobs: list[Job]) -> str:
     """Refuses what cannot work before anything is recorded. Returns a note for the user, if there is one."""
     for job in jobs:
-        for path in job["data"]:
-            if not os.path.exists(os.path.join(job["root"], path)):
-                mend = "set the host's `data_root` in ara.yaml" if plan["remote"] else "mend probe.data"
-                raise Refusal(f"data '{path}' is not on {os.uname().nodename}", f"put it there, or {mend}")
-    runs_here = plan["slurm"] is None and not plan["launcher"]
-    if runs_here:
-        facts.devices(plan["device"])
+        _require_data(job, plan)
+    if plan["scheduler"] == "direct":
+        _require_locks(batch, plan)
+    note = SCHEDULERS[plan["scheduler"]].check(plan, {(job["device"], job["gpus"] or 0) for job in jobs})
+    with lasting_hasher(os.path.dirname(batch.folder)) as hasher:
+        for job in jobs:
+            sources.prepare(job["sources"], job["root"], hasher)
+            steps.prepare(job, hasher)
+    write_json(batch.hashes, hasher.memo)
     batch.write(plan, jobs)
-    if plan["device"] != "cpu":
-        return ""
-    if any(option.startswith(("--gres=gpu", "--gpus", "-G")) for option in slurm.options(plan)):
-        return "the seeds run on the CPU, though the job asks Slurm for GPUs; pass --device cuda to use them"
-    idle = facts.gpus() if runs_here else []
-    return f"the seeds run on the CPU; --device cuda would use {len(idle)} GPU(s)" if idle else ""
+    return note
 
 
 def start(batch: Batch) -> None:
@@ -43,92 +72,122 @@ def start(batch: Batch) -> None:
         touch(batch.started)
         plan = batch.plan()
         try:
-            _scheduler(plan).submit(batch, plan)
+            SCHEDULERS[plan["scheduler"]].submit(batch, plan)
         except Refusal as refusal:
             write_json(batch.path("refused.json"), refusal.args[0])
-            for run in plan["seeds"]:
-                cancel(batch, run)
+            cancel(batch, list(plan["seeds"]))
             raise
 
 
-def _never_started(cause: str) -> Fates:
-    return lambda run, seed, begun: Fate("cancelled" if begun else "not_started", cause)
-
-
-def _fates(batch: Batch, plan: Plan) -> Fates:
+def _verdicts(batch: Batch, plan: Plan, wanted: Wanted) -> Verdicts:
+    refused = batch.path("refused.json")
     if not os.path.exists(batch.started):  # the client died first, and a late request must not start it now
-        write_json(batch.path("refused.json"), "it never started on its host")
+        write_json(refused, "it never started on its host")
         touch(batch.started)
-    if os.path.exists(batch.path("refused.json")):
-        return _never_started(read_json(batch.path("refused.json")))
-    return _scheduler(plan).fates(batch, plan)
+    if os.path.exists(refused):
+        cause = read_json(refused)
+        return lambda job, seed, begun: Verdict("ended", "cancelled" if begun else "not_started", cause)
+    return SCHEDULERS[plan["scheduler"]].verdicts(batch, plan, wanted)
 
 
-def _report(batch: Batch, run: str, number: int, fate: Fate, begun: bool) -> dict[str, Any] | None:
-    """A seed's outcome, if it has one or can be given one."""
-    seed = batch.seed(run, number)
-    done = begun and os.path.exists(seed.done)
-    if fate.state == "active":
-        return read_json(seed.done) if done and not fate.overrules else None
-    if not done:
-        if not begun and fate.state != "no_result":
+def _presumed_lost(batch: Batch, job: str, seed: int) -> str:
+    return batch.path(job, f"presumed-lost-{seed}")
+
+
+def _outcome(batch: Batch, job: str, seed: int, verdict: Verdict, begun: bool) -> Outcome | None:
+    """A trial's outcome, if it has one or can be given one."""
+    trial = batch.trial_files(job, seed)
+    if verdict.life == "active" and verdict.overrules:  # the scheduler may yet say that it was cut short
+        return None
+    if not (begun and is_sound(trial.done)):
+        from . import closing  # seldom needed, and a client starts sooner without it
+
+        has_ended = verdict.life == "ended" and (begun or verdict.state == "no_result")
+        if not has_ended and not (verdict.life == "presumed" and closing.has_exited(trial)):
             return None
-        from .keeper import salvage
-
-        salvage(batch.job(run), seed, fate.state, fate.cause)
-    outcome: dict[str, Any] = read_json(seed.done)
-    stopped_by_it = fate.state != "cancelled" or outcome["state"] != "finished"
-    if fate.overrules and stopped_by_it:
-        outcome.update(state=fate.state, cause=fate.cause)
+        closing.salvage(batch, batch.job(job), seed, verdict.state, verdict.cause)
+    outcome: Outcome = read_json(trial.done)
+    finished_before_cancel = verdict.state == "cancelled" and outcome["state"] == "finished"
+    turned_up_late = os.path.exists(_presumed_lost(batch, job, seed))
+    if verdict.overrules and not (finished_before_cancel or turned_up_late):
+        outcome["state"], outcome["cause"] = verdict.state, verdict.cause
+        outcome["record"]["ran_through"] = False
     return outcome
 
 
-def poll(batch: Batch, wanted: dict[str, list[int]]) -> Progress:
-    progress = Progress(done=[], skipped=[], running=[], waiting="")
-    if not os.path.exists(batch.plan_file):
-        lost = {"state": "no_result", "cause": "lost: the host no longer has its work folder", "files": {}}
-        progress["done"] = [{**lost, "run": run, "seed": n} for run, seeds in wanted.items() for n in seeds]
-        return progress
-    with locked(batch.control_lock):
-        fates = _fates(batch, batch.plan())
-        for run, seeds in wanted.items():
-            cancelled = batch.cancelled(run)
-            present = set(os.listdir(batch.path(run)))
-            for number in seeds:
-                begun = f"seed-{number}" in present
-                fate = fates(run, number, begun)
-                outcome = _report(batch, run, number, fate, begun)
-                if outcome:
-                    progress["done"].append(outcome)
-                elif begun:
-                    progress["running"].append((run, number))
-                elif cancelled and fate.state != "not_started":
-                    progress["skipped"].append(Skipped(run=run, seed=number, state="cancelled", cause=""))
-                elif fate.state != "active":
-                    progress["skipped"].append(
-                        Skipped(run=run, seed=number, state=fate.state, cause=fate.cause)
-                    )
-                else:
-                    progress["waiting"] = progress["waiting"] or fate.cause
+def _without_the_folder(batch: Batch, wanted: Wanted) -> Progress:
+    """A folder that is not there may only be unmounted, unless a worker saw it deleted."""
+    progress = no_progress()
+    cause = "lost: the host no longer has its work folder"
+    lost = [Skipped(job=job, seed=seed, state="no_result", cause=cause) for job, seed in tasks_of(wanted)]
+    if os.path.exists(batch.deletion_notice):
+        progress["done"] = [Outcome(record={}, used=None, **trial) for trial in lost]
+    else:
+        progress["silent"] = lost
+        progress["away"] = True
     return progress
 
 
-def cancel(batch: Batch, run: str) -> None:
-    if os.path.exists(batch.plan_file):
-        touch(batch.cancel_file(run))
-        plan = batch.plan()
-        _scheduler(plan).cancel(batch, plan, run)
+def _add_news(progress: Progress, batch: Batch, job: str, seed: int, verdict: Verdict, begun: bool) -> None:
+    outcome = _outcome(batch, job, seed, verdict, begun)
+    written_off = Skipped(job=job, seed=seed, state=verdict.state, cause=verdict.cause)
+    if outcome:
+        progress["done"].append(outcome)
+    elif not begun and batch.is_cancelled(job) and verdict.state != "not_started":
+        progress["skipped"].append(Skipped(job=job, seed=seed, state="cancelled", cause=""))
+    elif verdict.life == "ended":
+        progress["skipped"].append(written_off)
+    elif verdict.life == "presumed":
+        touch(_presumed_lost(batch, job, seed))
+        progress["presumed"].append(written_off)
+    else:
+        if begun:
+            progress["running"].append((job, seed))
+        if verdict.life == "silent":
+            progress["silent"].append(Skipped(job=job, seed=seed, state=verdict.state, cause=verdict.state))
+        if verdict.life == "silent" or not begun:
+            progress["waiting"] = progress["waiting"] or verdict.cause
 
 
-def read_log(batch: Batch, run: str, seed: int, stream: str, offset: int) -> tuple[str, int]:
+def poll(batch: Batch, wanted: Wanted) -> Progress:
+    if not is_sound(batch.plan_file):
+        return _without_the_folder(batch, wanted)
+    progress = no_progress()
+    with locked(batch.control_lock):
+        verdicts = _verdicts(batch, batch.plan(), wanted)
+        for job, seeds in wanted.items():
+            # Listed after the scheduler has spoken, so that a trial which it calls ended is seen to have begun.
+            present = set(os.listdir(batch.path(job)))
+            for seed in seeds:
+                begun = f"seed-{seed}" in present
+                _add_news(progress, batch, job, seed, verdicts(job, seed, begun), begun)
+    return progress
+
+
+def cancel(batch: Batch, jobs: list[str]) -> None:
+    if not is_sound(batch.plan_file):
+        return
+    plan = batch.plan()
+    for job in jobs:
+        touch(batch.cancel_file(job))
+    for job in jobs:
+        SCHEDULERS[plan["scheduler"]].cancel(batch, plan, job)
+
+
+def rehearse(batch: Batch, plan: Plan, device: str) -> dict[str, Any]:
+    return SCHEDULERS[plan["scheduler"]].rehearse(batch, plan, device)
+
+
+def read_log(batch: Batch, job: str, seed: int, stream: str, offset: int) -> tuple[str, int]:
     """Whole lines from `offset` on, and the next offset."""
-    folder = batch.seed(run, seed)
-    with contextlib.suppress(OSError), open(
-        folder.stdout if stream == "stdout" else folder.log, "rb"
-    ) as file:
-        file.seek(offset)
-        content = file.read(LOG_CHUNK)
-        end = max(content.rfind(b"\n"), content.rfind(b"\r", 0, -1)) + 1  # a last \r may be half of \r\n
-        content = content[:end] if end or len(content) < LOG_CHUNK else content
-        return content.decode(errors="replace"), offset + len(content)
-    return "", offset
+    trial = batch.trial_files(job, seed)
+    try:
+        with open(trial.stdout if stream == "stdout" else trial.log, "rb") as file:
+            file.seek(offset)
+            content = file.read(LOG_CHUNK)
+    except OSError:
+        return "", offset
+    end = max(content.rfind(b"\n"), content.rfind(b"\r", 0, -1)) + 1  # a last \r may be half of \r\n
+    if end or len(content) < LOG_CHUNK:
+        content = content[:end]
+    return content.decode(errors="replace"), offset + len(content)

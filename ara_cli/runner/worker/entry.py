@@ -1,31 +1,33 @@
-"""How a worker process is started."""
+"""What a worker process does, by its arguments."""
 
 from __future__ import annotations
 
 import os
 import sys
 
+from . import facts, function, supervisor
 from .batch import Batch, Refusal
+from .files import read_json, write_json
 
 
-def worker_argv(batch: Batch) -> list[str]:
-    """On a host this package has another name, so as not to clash with a probe's own `ara_cli`."""
-    above_package = os.path.abspath(__file__).rsplit(os.sep, 4)[0]
-    code = f"import sys; sys.path[0] = sys.argv.pop(1); from {__name__} import main; main()"
-    return [sys.executable, "-c", code, above_package, batch.folder]
+def _work(verb: str, path: str, *arguments: str) -> None:
+    if verb == "call":
+        function.call_and_exit(read_json(path), quickly=False)
+    if verb == "survey":
+        write_json(path, facts.survey(arguments[0]))
+        return
+    batch = Batch(path)
+    if not os.path.exists(batch.plan_file):  # cancelled and cleared while it waited for its launcher
+        return
+    if verb == "task":
+        supervisor.run_task(batch, int(arguments[0]))
+    else:
+        supervisor.run_batch(batch)
 
 
 def main() -> None:
-    from .supervisor import run_batch, run_task
-
     del sys.path[0]
-    batch = Batch(sys.argv[1])
-    if not os.path.exists(batch.plan_file):  # cancelled and cleared while it waited for its launcher
-        return
     try:
-        if sys.argv[2:]:
-            run_task(batch, int(sys.argv[2]) + int(os.environ["SLURM_ARRAY_TASK_ID"]))
-        else:
-            run_batch(batch)
+        _work(*sys.argv[1:])
     except Refusal as refusal:
         sys.exit(refusal.args[0])

@@ -47,6 +47,16 @@ def tail(path: str, size: int = 2000) -> str:
         return ""
 
 
+def last_lines(path: str, count: int) -> list[str]:
+    lines = [line.strip() for line in tail(path).splitlines() if line.strip()]
+    return lines[-count:]
+
+
+def is_sound(path: str) -> bool:
+    """Whether a document is there. A power cut can leave an empty one."""
+    return os.path.exists(path) and os.path.getsize(path) > 0
+
+
 def fill(template: list[str], slots: Mapping[str, str]) -> str:
     """A template is text and slot names by turns."""
     parts = list(template)

@@ -1,205 +1,172 @@
-"""Looks after one seed: starts its probe, watches it, and leaves a packed outcome."""
+"""Looks after one trial: starts its probe, watches it, and leaves a packed outcome."""
 
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
-import re
 import select
-import shutil
 import signal
 import sys
 import time
-from typing import Any
 
-from ...hashing import Hasher, hash_bytes
-from ...portable.redact import fit_for_a_record, secrets_in
-from . import facts, probe, processes, sources
-from .batch import Batch, Job, Plan, SeedFolder, pauses, read_json, tail, write_json
-from .facts import Device
-from .pack import entries, is_plain, manifest, pack
-from .results import NoResult, result_in_file, result_in_output
+from ...hashing import Hasher
+from . import closing, facts, pack, probe, processes, results, sources, steps
+from .batch import Batch, Job, Plan
+from .closing import Begun, Ending, Exit
+from .files import pauses, read_json, touch
+from .sharing import Shared
+from .slots import Held, free_port
+from .trial import NoResult, TrialFolder
 
 GRACE_SECONDS = 3
-FULL_BELOW_BYTES = 100_000
+RENEW_SECONDS = 30
 
 
 class Stop:
-    """Tells whether a run should stop, and what that makes of its seeds."""
+    """Tells whether a job should stop, and what that makes of its trials."""
 
-    def __init__(self, batch: Batch, plan: Plan, run: str) -> None:
-        self.batch, self.plan, self.run = batch, plan, run
+    def __init__(self, batch: Batch, plan: Plan) -> None:
+        self.batch, self.plan = batch, plan
         self.terminated = False
+        self.folder = os.open(batch.folder, os.O_RDONLY)
 
     def on_signal(self, *_: object) -> None:
         self.terminated = True
 
-    def wait(self, seconds: float = 0) -> tuple[str, str] | None:
+    def _folder_was_deleted(self) -> bool:
+        """One that is only unmounted or moved may come back, so its trials go on."""
+        if os.path.exists(self.batch.folder):
+            return False
+        try:
+            return os.fstat(self.folder).st_nlink == 0
+        except OSError as error:
+            return error.errno in (errno.ESTALE, errno.ENOENT)
+
+    def _give_notice(self) -> None:
+        with contextlib.suppress(OSError):
+            os.makedirs(os.path.dirname(self.batch.deletion_notice), exist_ok=True)
+            touch(self.batch.deletion_notice)
+
+    def wait(self, job: str, seconds: float = 0) -> Ending | None:
         # An attached client holds our stdin open, so even its SIGKILL shows here.
         client_gone = select.select([0] if self.plan["attached"] else [], [], [], seconds)[0]
-        if self.batch.cancelled(self.run):
-            return "cancelled", "cancelled"
+        if self.batch.is_cancelled(job):
+            return Ending("cancelled", "cancelled")
+        if self._folder_was_deleted():
+            if self.plan["remote"]:
+                self._give_notice()
+            return Ending("cancelled", "cancelled")
         if client_gone or (self.terminated and not self.plan["remote"]):
-            return "interrupted", "interrupted"
-        return ("no_result", "stopped: the host sent SIGTERM") if self.terminated else None
+            return Ending("interrupted", "interrupted")
+        if self.terminated:
+            return Ending("no_result", "stopped: the host sent SIGTERM")
+        return None
 
 
-def _watch(pid: int, stop: Stop, timeout: float | None) -> tuple[int | None, tuple[str, str] | None]:
-    start = time.monotonic()
-    for pause in pauses(0.001, 0.25):
+def _watch(pid: int, job: Job, stop: Stop, held: Held) -> int | Ending:
+    """The probe's exit code, or why it must be stopped."""
+    start = renewed = time.monotonic()
+    waits = pauses(0.001, 0.25)
+    while True:
         code = processes.exit_code(pid)
         if code is not None:
-            return code, None
-        ending = stop.wait(pause)
-        if timeout and time.monotonic() - start > timeout:
-            ending = ("no_result", f"timeout: still running after {timeout:g} s (probe.timeout)")
+            # A probe that traps SIGTERM may exit 0 with half a result.
+            return (stop.terminated and stop.wait(job["name"])) or code
+        ending = stop.wait(job["name"], next(waits))
+        now = time.monotonic()
+        if job["timeout"] and now - start > job["timeout"]:
+            ending = Ending("no_result", f"timeout: still running after {job['timeout']:g} s (probe.timeout)")
         if ending:
-            break
+            _ask_to_end(pid)
+            return ending
+        if now - renewed > RENEW_SECONDS:
+            held.renew()
+            renewed = now
+
+
+def _ask_to_end(pid: int) -> None:
     processes.signal_group(pid, signal.SIGTERM)
     deadline = time.monotonic() + GRACE_SECONDS
     while processes.exit_code(pid) is None and time.monotonic() < deadline:
         time.sleep(0.01)
-    return None, ending
 
 
-def _crash(code: int, log: str, remote: bool) -> str:
-    if code < 0:
-        hint = " (out of memory?)" if code == -signal.SIGKILL else ""
-        return f"crash: killed by signal {-code}, {signal.strsignal(-code)}{hint}"
-    last = re.split(r"[\r\n]", tail(log))[-1].strip()
-    if remote and last.startswith(("ModuleNotFoundError", "FileNotFoundError")):
-        last += " (not on the host; if it is the project's, add it to probe.inputs)"
-    return f"crash: exit code {code}" + (f": {last}" if last else "")
+def _slots(batch: Batch, job: Job, trial: TrialFolder, kind: str) -> dict[str, str]:
+    slots = {"seed": str(trial.seed), "out": trial.out, "device": kind, "python": sys.executable}
+    slots.update(steps.fill_slots(batch, job, trial))
+    templates = [*job["argv"], *job["env"].values(), job["result"]["path"]]
+    if any("port" in template[1::2] for template in templates):
+        slots["port"] = str(free_port(batch.shared_locks))
+    return slots
 
 
-def _stamp(path: str) -> tuple[int, int, int] | None:
-    with contextlib.suppress(OSError):
-        stat = os.stat(path)
-        return stat.st_ino, stat.st_size, stat.st_mtime_ns
-    return None
-
-
-def _large(job: Job, seed: SeedFolder) -> str:
-    return os.path.join(job["large"], f"seed-{seed.seed}")
-
-
-def _keep_previous(path: str, job: Job, seed: SeedFolder) -> None:
-    """The probe is about to overwrite a result that may exist nowhere else."""
-    if is_plain(path):
-        os.makedirs(os.path.join(_large(job, seed), "previous"), exist_ok=True)
-        shutil.copy2(path, os.path.join(_large(job, seed), "previous"))
-
-
-def _result(job: Job, seed: SeedFolder, path: str, before: tuple[int, int, int] | None) -> bytes:
-    if job["result"] == ["stdout"]:
-        return result_in_output(seed.stdout)
-    name = path.replace(seed.out, "{out}")
-    if not os.path.lexists(path):
-        written = [f"{{out}}/{file}" for file in entries(seed.out) if file.endswith((".json", ".jsonl"))]
-        mend = " or ".join(written[:3]) or "the file that it writes, or to stdout"
-        raise NoResult(f"no result: it did not write {name}; set probe.result to {mend}")
-    linked_out = (
-        path.startswith(seed.out)
-        and os.path.realpath(path) != os.path.realpath(seed.folder) + path[len(seed.folder) :]
+def _begin(batch: Batch, job: Job, trial: TrialFolder, held: Held, shared: Shared, hasher: Hasher) -> Begun:
+    os.mkdir(trial.out)
+    pack.before(job["pack"], trial)
+    shared.open_trial(trial)
+    slots = _slots(batch, job, trial, held.device.kind)
+    steps.require_unchanged(job, trial, hasher)
+    begun = Begun(
+        started=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        environment=facts.environment(held.device),
+        slots=slots,
+        sources=sources.before(job["sources"], trial, hasher),
+        result=results.before(job["result"], trial, slots),
     )
-    if linked_out or not is_plain(path):
-        raise NoResult(f"no result: {name} is a link or a folder, not a plain file")
-    if _stamp(path) == before:
-        raise NoResult(f"no result: {name} is an old file that this run did not write")
-    return result_in_file(path)
+    closing.note_start(trial, begun)
+    return begun
 
 
-def _secrets(job: Job) -> list[bytes]:
-    return secrets_in({**os.environ, **{name: value[0] for name, value in job["env"].items()}})
+def _await_folder(job: Job, stop: Stop) -> None:
+    """A scratch disk may be away just when the probe ends."""
+    while not os.path.exists(stop.batch.folder) and not stop.wait(job["name"], 1):
+        pass
 
 
-def finish(job: Job, seed: SeedFolder, outcome: dict[str, Any], result: bytes | None = None) -> None:
-    secrets = _secrets(job)
-    # Whoever salvages a seed may lack the environment that it ran in.
-    knows_all = not os.path.exists(seed.secrets) or set(read_json(seed.secrets)) <= set(
-        map(hash_bytes, secrets)
-    )
-    pack(seed, result, _large(job, seed), job["root"], secrets if knows_all else None)
-    cause = fit_for_a_record(outcome["cause"].replace(seed.out, "{out}"), job["root"], secrets)
-    files = manifest(seed, _large(job, seed), f"{job['large_label']}/seed-{seed.seed}")
-    write_json(seed.done, {**outcome, **files, "run": job["run"], "seed": seed.seed, "cause": cause})
-
-
-def salvage(job: Job, seed: SeedFolder, state: str, cause: str) -> None:
-    """Packs what a seed left when its keeper is gone."""
-    begun = read_json(seed.begun) if os.path.exists(seed.begun) else {}
-    os.makedirs(seed.folder, exist_ok=True)
-    finish(job, seed, {**begun, "state": state, "cause": cause})
-
-
-def _run(
-    batch: Batch, job: Job, seed: SeedFolder, device: Device, stop: Stop, outcome: dict[str, Any]
-) -> bytes:
-    hasher = Hasher(stop.plan["hashes"])
-    if edited := sources.changed(job, hasher):
-        raise NoResult(f"source changed: {', '.join(edited[:3])}, before this seed started")
-    outcome["data"] = sources.data_hashes(batch, job, hasher)
-    write_json(seed.begun, outcome)
-    slots = {"seed": str(seed.seed), "out": seed.out, "device": device.kind, "python": sys.executable}
-    path = probe.fill(job["result"], slots)
-    before = _stamp(path)
-    _keep_previous(path, job, seed)
-
+def _run(batch: Batch, job: Job, trial: TrialFolder, held: Held, shared: Shared, stop: Stop) -> None:
+    hasher = Hasher(read_json(batch.hashes))
+    try:
+        slots = _begin(batch, job, trial, held, shared, hasher)["slots"]
+    except (NoResult, OSError) as problem:
+        ending = closing.DISK_FULL if closing.disk_is_full(trial) else Ending("no_result", str(problem))
+        closing.cut_short(job, trial, ending, hasher)
+        return
     start = time.monotonic()
-    pid = processes.fork(lambda: probe.become(job, seed, device, slots))
-    code, ending = _watch(pid, stop, job["timeout"])
+    pid = processes.fork(lambda: probe.become(batch, job, trial, held.device, slots, shared))
+    end = _watch(pid, job, stop, held)
     processes.signal_group(pid, signal.SIGKILL)
     processes.end_descendants()
-    outcome.update(exit_code=code, seconds=round(time.monotonic() - start, 3))
-
-    notes = [batch.path(job["run"], "import.notes"), seed.notes]
-    seen, outcome["loaded"], edited = sources.read_notes(notes, job, hasher)
-    outcome["environment"].update(seen)
-    edited += sources.changed(job, hasher)
-    if stop.terminated:  # a probe that traps SIGTERM may exit 0 with half a result
-        ending = ending or stop.wait()
-    if ending:
-        outcome["state"] = ending[0]
-        raise NoResult(ending[1])
-    if edited:
-        names = ", ".join(sorted(set(edited))[:3])
-        raise NoResult(
-            f"source changed: {names}, during the run (if the probe writes it, add it to probe.outputs)"
-        )
-    if code is not None and code not in job["exit_codes"]:
-        raise NoResult(_crash(code, seed.log, stop.plan["remote"]))
-    return _result(job, seed, path, before)
+    seconds = round(time.monotonic() - start, 3)
+    _await_folder(job, stop)
+    if isinstance(end, Ending):
+        closing.cut_short(job, trial, end, hasher, seconds)
+    else:
+        exited = Exit(end, seconds, closing.disk_is_full(trial))
+        closing.note_exit(trial, exited)
+        closing.conclude(batch, job, trial, exited, hasher)
 
 
-def keep(batch: Batch, job: Job, number: int, device: Device, stop: Stop) -> None:
+def _claim(trial: TrialFolder, job: Job, stop: Stop) -> bool:
+    _await_folder(job, stop)
+    try:
+        os.mkdir(trial.folder)
+    except (FileExistsError, FileNotFoundError):
+        return False
+    if stop.wait(job["name"]):  # looked at after the claim, so a cancel that saw no claim is final
+        os.rmdir(trial.folder)
+        return False
+    return True
+
+
+def keep(batch: Batch, job: Job, seed: int, held: Held, shared: Shared, stop: Stop) -> None:
     """Called in a process of its own, inside probe.enter's environment."""
-    seed = batch.seed(job["run"], number)
+    trial = batch.trial(job, seed)
     signal.signal(signal.SIGTERM, stop.on_signal)
     try:
-        os.mkdir(seed.folder)
-    except (FileExistsError, FileNotFoundError):
-        return
-    if stop.wait():  # looked at after the claim, so a cancel that saw no claim is final
-        os.rmdir(seed.folder)
-        return
-    os.mkdir(seed.out)
-    write_json(seed.secrets, list(map(hash_bytes, _secrets(job))))
-    with contextlib.suppress(FileNotFoundError):
-        shutil.copyfile(batch.path(job["run"], "import.log"), seed.log)
-    processes.adopt_orphans()
-    threads = os.environ["OMP_NUM_THREADS"]
-    outcome: dict[str, Any] = {
-        "state": "no_result",
-        "cause": "",
-        "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-        "environment": {**facts.environment(device), "threads": int(threads) if threads.isdigit() else None},
-    }
-    result = None
-    try:
-        result = _run(batch, job, seed, device, stop, outcome)
-        outcome["state"] = "finished"
-    except (NoResult, OSError) as problem:
-        outcome["cause"] = str(problem)
-        if shutil.disk_usage(seed.folder).free < FULL_BELOW_BYTES:  # no fault of the probe's
-            outcome.update(state="interrupted", cause="interrupted: the disk is full")
-    finish(job, seed, outcome, result)
+        if _claim(trial, job, stop):
+            processes.adopt_orphans()
+            _run(batch, job, trial, held, shared, stop)
+            closing.finish(job, trial)
+    finally:
+        held.release()

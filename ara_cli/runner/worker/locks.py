@@ -1,43 +1,107 @@
-"""Locks between the processes of one machine.
+"""Locks that are safe in a folder which several machines share.
 
-A lock dies with the last process that holds it, which a recorded pid cannot promise. The lock files are in the
-machine's own temporary folder, because a cluster's file system may have no locks, or locks that hold on one
-node only. So a lock says nothing of what another machine does.
+`flock` dies with the last process that holds it, which a recorded pid cannot promise. But on some cluster file
+systems it holds on one machine only, and others lack it. So each machine has lock files of its own, and
+machines keep out of each other's way with a `Lease`.
 """
 
 from __future__ import annotations
 
 import contextlib
+import errno
 import fcntl
+import functools
 import os
+import time
 from typing import Iterator
 
 from ...hashing import hash_bytes
+from .files import pauses, tail
+
+LEASE_SECONDS = 300
 
 
 class NoLocks(OSError):
-    """Not even this machine's own disk has locks."""
+    def __init__(self, path: str) -> None:
+        super().__init__(errno.ENOLCK, "its file system has no locks (flock)", os.path.dirname(path))
 
 
-def _file(name: str) -> str:
-    folder = f"/tmp/ara-locks-{os.getuid()}"
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    return os.path.join(folder, hash_bytes(os.fsencode(name))[:24])
+@functools.lru_cache(maxsize=None)
+def machine_id() -> str:
+    return hash_bytes(os.fsencode(os.uname().nodename + tail("/etc/machine-id")))[:16]
 
 
-def try_lock(name: str, wait: bool = False) -> int | None:
-    handle = os.open(_file(name), os.O_CREAT | os.O_RDWR, 0o666)
+def try_lock(path: str, shared: bool = False) -> int | None:
+    """Among the processes of this machine. The lock is held until every copy of the handle is closed."""
+    handle = os.open(f"{path}.{machine_id()}", os.O_CREAT | os.O_RDWR, 0o666)
     try:
-        fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        fcntl.flock(handle, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
         os.close(handle)
         return None
+    except OSError:
+        os.close(handle)
+        raise NoLocks(path) from None
     return handle
+
+
+class Lease:
+    """A lock among machines: a link that names the holder's machine. Making a link is atomic everywhere."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.handle: int | None = None
+
+    def take(self) -> bool:
+        is_alone_here = True
+        try:
+            self.handle = try_lock(self.path)
+            if self.handle is None:
+                return False
+        except NoLocks:
+            is_alone_here = False
+        with contextlib.suppress(FileNotFoundError):
+            holder_died_here = is_alone_here and os.readlink(self.path) == machine_id()
+            if holder_died_here or time.time() - os.lstat(self.path).st_mtime > LEASE_SECONDS:
+                os.remove(self.path)
+        try:
+            os.symlink(machine_id(), self.path)
+        except FileExistsError:
+            self.hand_over()
+            return False
+        except OSError:
+            self.hand_over()
+            raise
+        return True
+
+    def wait(self) -> None:
+        for pause in pauses(0.005, 0.5):
+            if self.take():
+                return
+            time.sleep(pause)
+
+    def renew(self) -> None:
+        """Another machine may take a lease that has not been renewed for LEASE_SECONDS."""
+        with contextlib.suppress(OSError):
+            os.utime(self.path, follow_symlinks=False)
+
+    def hand_over(self) -> None:
+        """Leaves it to a forked child."""
+        if self.handle is not None:
+            os.close(self.handle)
+        self.handle = None
+
+    def release(self) -> None:
+        with contextlib.suppress(OSError):
+            os.remove(self.path)
+        self.hand_over()
 
 
 @contextlib.contextmanager
 def locked(path: str) -> Iterator[None]:
-    with open(path, "a") as file:
-        with contextlib.suppress(OSError):  # some cluster file systems have no locks
-            fcntl.flock(file, fcntl.LOCK_EX)
+    lease = Lease(path)
+    lease.wait()
+    try:
         yield
+    finally:
+        lease.release()

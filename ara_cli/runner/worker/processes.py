@@ -36,9 +36,24 @@ def thread_count() -> int:
     return len(os.listdir("/proc/self/task")) if sys.platform == "linux" else threading.active_count()
 
 
+def close_inherited() -> None:
+    """A stray child must not keep its batch alive, or its GPU taken."""
+    for handle in open_files() - {0, 1, 2}:
+        os.close(handle)
+
+
+def redirect(stdout: str, stderr: str) -> None:
+    flush()
+    appending = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+    for number, path, mode in ((0, os.devnull, os.O_RDONLY), (1, stdout, appending), (2, stderr, appending)):
+        handle = os.open(path, mode, 0o666)
+        os.dup2(handle, number)
+        os.close(handle)
+
+
 def flush() -> None:
     for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(OSError, ValueError):
+        with contextlib.suppress(OSError, ValueError, AttributeError):
             stream.flush()
 
 

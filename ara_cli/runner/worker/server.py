@@ -5,14 +5,13 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import shutil
 import signal
 import sys
 from typing import IO, Any
 
 from ...hashing import CHUNK, chunks, hash_file
-from . import control, facts, slurm
-from .batch import Batch, Job, Plan, Refusal, read_json, write_json
+from . import control, copies, steps
+from .batch import Batch, Job, Plan, Refusal, Wanted
 
 
 def receive_file(stream: IO[bytes], size: int, path: str, expected: str) -> None:
@@ -45,47 +44,61 @@ class Server:
     def _stored(self, digest: str) -> str:
         return os.path.join(self.workdir, "store", digest)
 
-    def survey(self, options: dict[str, str | None] | None, device: str | None) -> dict[str, Any]:
-        found = facts.survey(device)
-        if options is not None:
-            found["partitions"] = slurm.partitions(options)
-            found["devices"] = ["those that Slurm gives each job"]
-        return found
+    def _large(self, name: str) -> str:
+        return os.path.join(self.workdir, "large", name)
+
+    def survey(self, plan: Plan, device: str) -> dict[str, Any]:
+        batch = self._batch(f".test-{os.urandom(4).hex()}")
+        os.makedirs(batch.folder)
+        try:
+            return control.rehearse(batch, plan, device)
+        finally:
+            batch.remove()
+
+    def has_large(self, files: list[tuple[str, str]]) -> list[bool]:
+        """Each file is a name below large/, and its hash."""
+        os.makedirs(os.path.join(self.workdir, "batches"), exist_ok=True)
+        with control.lasting_hasher(os.path.join(self.workdir, "batches")) as hasher:
+            return [steps.is_intact(self._large(name), digest, hasher) for name, digest in files]
+
+    def _is_stored(self, digest: str) -> bool:
+        return os.path.exists(self._stored(digest)) and hash_file(self._stored(digest)) == digest
 
     def missing(self, digests: list[str]) -> list[str]:
-        return [d for d in digests if not os.path.exists(self._stored(d)) or hash_file(self._stored(d)) != d]
+        return [digest for digest in digests if not self._is_stored(digest)]
 
     def store(self, files: list[tuple[str, int]]) -> None:
         for digest, size in files:
             receive_file(sys.stdin.buffer, size, self._stored(digest), digest)
 
-    def _copy_sources(self, job: Job, files: list[tuple[str, str, int]], data_root: str) -> None:
-        def place(name: str) -> str:
-            path = os.path.join(job["root"], name)
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            return path
+    def _settle_in(self, job: Job) -> None:
+        job["root"] = os.path.join(self.workdir, "runs", job["run"])
+        job["large"] = self._large(job["run"])
+        for inputs in job["steps"].values():
+            for step in inputs.values():
+                if step["large"]:
+                    step["large"] = self._large(step["large"])
 
-        place(job["result"][0])  # scripts expect the folder of a fixed result to be there
-        for name, digest, mode in files:
-            shutil.copyfile(self._stored(digest), place(name))
-            os.chmod(place(name), mode | 0o600)
-        for name in sorted(job["data"]):
-            path = os.path.join(job["root"], name)
-            if os.path.isdir(path) and not os.path.islink(path):
-                with contextlib.suppress(OSError):
-                    os.rmdir(path)
-            if not os.path.lexists(path):
-                os.symlink(os.path.abspath(os.path.join(os.path.expanduser(data_root), name)), place(name))
-
-    def prepare(self, batch: str, plan: Plan, jobs: list[Job], files: dict[str, Any], data_root: str) -> str:
+    def prepare(
+        self,
+        batch: str,
+        plan: Plan,
+        jobs: list[Job],
+        files: dict[str, list[tuple[str, str, int]]],
+        step_files: list[str],
+        data_root: str,
+    ) -> str:
+        """`files` has the name, hash and mode of each file of each run."""
+        folder = self._batch(batch)
         for job in jobs:
-            job["root"] = os.path.join(self.workdir, "runs", job["run"])
-            job["large"] = os.path.join(self.workdir, "large", job["run"])
-            self._copy_sources(job, files[job["run"]], data_root)
-        os.makedirs(self._batch(batch).folder, exist_ok=True)
-        write_json(self._batch(batch).path("shipped.json"), files)
+            self._settle_in(job)
+        for run, listed in files.items():
+            stored = [(name, self._stored(digest), digest) for name, digest, _ in listed]
+            modes = {name: mode for name, _, mode in listed}
+            copies.make(folder, [job for job in jobs if job["run"] == run], stored, modes, data_root)
+        copies.add_step_files(folder, {digest: self._stored(digest) for digest in step_files})
         try:
-            return control.prepare(self._batch(batch), plan, jobs)
+            return control.prepare(folder, plan, jobs)
         except Refusal:
             self.clear(batch)
             raise
@@ -93,37 +106,26 @@ class Server:
     def start(self, batch: str) -> None:
         control.start(self._batch(batch))
 
-    def poll(self, batch: str, wanted: dict[str, list[int]]) -> object:
+    def poll(self, batch: str, wanted: Wanted) -> object:
         return control.poll(self._batch(batch), wanted)
 
     def fetch(self, batch: str, files: list[tuple[str, int, str]]) -> list[int]:
-        self.attachments = [
-            os.path.join(self._batch(batch).seed(run, n).files, name) for run, n, name in files
-        ]
+        folder = self._batch(batch)
+        self.attachments = [os.path.join(folder.trial_files(job, seed).files, name) for job, seed, name in files]
         return [os.path.getsize(path) for path in self.attachments]
 
-    def cancel(self, batch: str, run: str) -> None:
-        control.cancel(self._batch(batch), run)
+    def cancel(self, batch: str, jobs: list[str]) -> None:
+        control.cancel(self._batch(batch), jobs)
 
-    def read_log(self, batch: str, run: str, seed: int, stream: str, offset: int) -> tuple[str, int]:
-        return control.read_log(self._batch(batch), run, seed, stream, offset)
+    def read_log(self, batch: str, job: str, seed: int, stream: str, offset: int) -> tuple[str, int]:
+        return control.read_log(self._batch(batch), job, seed, stream, offset)
 
     def clear(self, batch: str) -> None:
-        """Removes the copies of the sources. What a probe wrote beside them stays."""
-        shipped = self._batch(batch).path("shipped.json")
-        for run, files in read_json(shipped).items() if os.path.exists(shipped) else ():
-            root = os.path.join(self.workdir, "runs", run)
-            for name, digest, _ in files:
-                with contextlib.suppress(OSError):
-                    if hash_file(os.path.join(root, name)) == digest:
-                        os.remove(os.path.join(root, name))
-            for folder, folders, names in os.walk(root, topdown=False):
-                for path in (os.path.join(folder, name) for name in folders + names):
-                    if os.path.islink(path):  # to data
-                        os.remove(path)
-                with contextlib.suppress(OSError):
-                    os.rmdir(folder)
-        self._batch(batch).remove()
+        folder = self._batch(batch)
+        copies.remove(folder)
+        folder.remove()
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(folder.deletion_notice)
 
 
 def serve(workdir: str) -> None:

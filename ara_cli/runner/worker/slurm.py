@@ -1,20 +1,24 @@
-"""Runs a batch as Slurm job arrays: one element for each seed."""
+"""Runs a batch as Slurm job arrays: one element for each trial."""
 
 from __future__ import annotations
 
 import contextlib
-import math
 import os
 import re
 import shlex
-import subprocess
 import time
+from typing import Any, NamedTuple
 
-from .batch import Batch, Plan, Refusal, read_json, tail, tasks_of, touch, write_json
-from .entry import worker_argv
-from .scheduler import Fate, Fates
+from . import facts, sbatch, slots
+from .batch import Batch, Job, Plan, Refusal, Wanted, tasks_of
+from .files import is_sound, last_lines, read_json, tail, touch, write_json
+from .launching import worker_argv
+from .scheduler import Verdict, Verdicts
 
 SHARED_DISK_LAG = 60
+LONGEST_SILENCE = 60  # between two questions to the controller
+REHEARSAL_PATIENCE = 30
+
 _KILLED = {
     "TIMEOUT": "timeout: Slurm's time limit ended it (TIMEOUT)",
     "DEADLINE": "timeout: Slurm's deadline passed (DEADLINE)",
@@ -23,6 +27,7 @@ _KILLED = {
     "NODE_FAIL": "lost: its node failed (NODE_FAIL)",
     "BOOT_FAIL": "lost: its node did not boot (BOOT_FAIL)",
 }
+_OVER = ("COMPLETED", "FAILED", "CANCELLED", *_KILLED)
 # squeue forgets a job after five minutes and sacct may be off, but Slurm also writes into the job's log.
 _LOG_WORDS = (
     ("DUE TO TIME LIMIT", "TIMEOUT"),
@@ -32,92 +37,185 @@ _LOG_WORDS = (
     ("oom_kill", "OUT_OF_MEMORY"),
     (" CANCELLED AT ", "CANCELLED"),
 )
+_QUEUE_IS_FULL = "MaxSubmit|job submit limit"
 
 
-def ask(*argv: str) -> str:
-    # A default such as SQUEUE_PARTITION would hide our jobs, and they would pass for lost.
-    filters = ("SQUEUE_", "SACCT_", "SCANCEL_")
-    env = {name: value for name, value in os.environ.items() if not name.startswith(filters)}
-    try:
-        done = subprocess.run(
-            argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", env=env
-        )
-    except OSError as error:
-        raise Refusal(
-            f"cannot run {argv[0]}: {error.strerror}", "put Slurm on the PATH with `setup`"
-        ) from None
-    if done.returncode:
-        words = done.stderr.strip().splitlines() or [f"{argv[0]} failed"]
-        if "contact slurm controller" in done.stderr:
-            raise Refusal(*words, "try again when `sinfo` answers there")
-        raise Refusal(*words, "check the host's `slurm` options in ara.yaml")
-    return done.stdout
+class Array(NamedTuple):
+    """It runs the batch's tasks from `first` on."""
+
+    first: int
+    size: int
+    number: str  # empty if whoever submitted it died before noting the answer
+    cluster: str
 
 
-def _flags(given: dict[str, str | None]) -> list[str]:
-    flags = []
-    for key, value in given.items():
-        name, switch = key.lstrip("-").replace("_", "-"), "true" if value is None else value.lower()
-        flag, joint = (f"-{name}", "") if len(name) == 1 else (f"--{name}", "=")
-        if switch != "false":
-            flags.append(flag if switch == "true" else f"{flag}{joint}{value}")
+def _arrays(batch: Batch) -> list[Array]:
+    path = batch.path("arrays.json")
+    return [Array(*fields) for fields in read_json(path)] if is_sound(path) else []
+
+
+def _array_of(task: int, arrays: list[Array]) -> Array | None:
+    return next((array for array in arrays if array.first <= task < array.first + array.size), None)
+
+
+def _task_numbers(plan: Plan) -> dict[tuple[str, int], int]:
+    return {task: number for number, task in enumerate(tasks_of(plan["seeds"]))}
+
+
+def check(plan: Plan, devices: set[tuple[str, int]]) -> str:
+    if sbatch.option(plan["options"], "time", "t"):
+        try:
+            sbatch.try_options(plan["options"])
+        except Refusal as refusal:
+            if sbatch.says(refusal, "time limit is invalid"):  # sbatch would take it, and never start it
+                raise
+    if sbatch.asks_for_gpus(plan["options"]) and all(device == "cpu" for device, _ in devices):
+        return "the seeds run on the CPU, though the job asks Slurm for GPUs; pass --device cuda to use them"
+    return ""
+
+
+def _write_script(batch: Batch, plan: Plan, worker: str) -> str:
+    path = batch.path("task.sh")
+    with open(path, "w", encoding="utf-8") as file:
+        file.write(f"#!/bin/bash\nara_first=$1\nset --\n{plan['prelude']}\nexec {plan['launcher'].strip()} {worker}\n")
+    return path
+
+
+def _needs(job: Job) -> tuple[int, float | None]:
+    """What all the elements of one array must have in common."""
+    gpus = job["gpus"] or 0
+    return 0 if job["device"] == "cpu" else gpus, job["timeout"]
+
+
+def _resources(plan: Plan, job: Job, limits: sbatch.Limits) -> list[str]:
+    gpus, timeout = _needs(job)
+    flags = [*sbatch.time_limit(plan["options"], timeout), *sbatch.flags(plan["options"])]
+    if gpus and limits.counts_gpus and not sbatch.asks_for_gpus(plan["options"]):
+        generic = [*filter(None, [sbatch.option(plan["options"], "gres")]), f"gpu:{gpus}"]
+        flags.append(f"--gres={','.join(generic)}")
     return flags
 
 
-def options(plan: Plan) -> list[str]:
-    """Of two time limits sbatch takes the last, which is the user's."""
-    limit = [f"--time={math.ceil(plan['timeout'] / 60) + 5}"] if plan["timeout"] else []
-    return [*limit, *_flags(plan["slurm"] or {})]
+def _take_turns(jobs: list[Job]) -> bool:
+    """Whether two trials of one run could meet in a file of the run's copy."""
+    places = []
+    for job in jobs:
+        places += [(job["run"], name) for seed in job["seeds"] for name in slots.turns_of(job, seed)]
+    return len(set(places)) < len(places)
 
 
-def partitions(given: dict[str, str | None]) -> list[str]:
-    """For `ara hosts`. Refuses options that Slurm would not take."""
-    listing = ask("sinfo", "-h", "-o", "%P (%a, nodes: %D, gres: %G)")
-    ask("sbatch", "--test-only", *_flags({**given, "hold": "false"}), "--wrap=true")
-    return listing.replace(", gres: (null)", "").splitlines()
+def _submit_array(batch: Batch, first: int, size: int, flags: list[str], at_once: int | None) -> None:
+    span = f"0-{size - 1}%{at_once}" if at_once else f"0-{size - 1}"
+    ours = [f"--array={span}", f"--job-name=ara-{batch.name}", f"--chdir={batch.folder}"]
+    ours.append(f"--output=slurm-{first}-%a.log")
+    if at_once and first:  # or each array would have that many running
+        ours.append("--dependency=singleton")
+    earlier, path = _arrays(batch), batch.path("arrays.json")
+    write_json(path, [*earlier, Array(first, size, "", "")])  # so that it is never submitted twice
+    try:
+        job_id = sbatch.submit(*flags, *ours, batch.path("task.sh"), str(first))
+    except Refusal:
+        write_json(path, earlier)
+        raise
+    write_json(path, [*earlier, Array(first, size, *job_id)])
 
 
-def _ask_about_jobs(plan: Plan, command: str, *argv: str) -> str:
-    """On the cluster that they were sent to."""
-    cluster = [option for option in options(plan) if option.startswith(("--cluster=", "--clusters=", "-M"))]
-    return ask(command, *cluster, *argv)
+def _submit_the_rest(batch: Batch, plan: Plan) -> None:
+    """As many as Slurm will queue for one user. The others are submitted at a later poll."""
+    first = sum(array.size for array in _arrays(batch))
+    names = [name for name, _ in tasks_of(plan["seeds"])]
+    if all(batch.is_cancelled(name) for name in set(names[first:])):
+        return
+    jobs = {name: batch.job(name) for name in plan["seeds"]}
+    at_once = 1 if _take_turns(list(jobs.values())) else plan["at_once"]
+    limits = sbatch.limits(plan["options"])
+    most = limits.array_size
+    while first < len(names) and most:
+        job, size = jobs[names[first]], 0
+        for name in names[first : first + most]:
+            if _needs(jobs[name]) != _needs(job):
+                break
+            size += 1
+        try:
+            _submit_array(batch, first, size, _resources(plan, job, limits), at_once)
+            first += size
+        except Refusal as refusal:
+            if not sbatch.says(refusal, _QUEUE_IS_FULL) or (size == 1 and not _is_only_full(refusal, first)):
+                raise
+            most = size // 2
 
 
-def _tasks(plan: Plan) -> dict[tuple[str, int], int]:
-    return {pair: index for index, pair in enumerate(tasks_of(plan))}
-
-
-def _arrays(batch: Batch) -> dict[str, int]:
-    """The first task of each array, by its job id."""
-    path = batch.path("arrays.json")
-    return dict(read_json(path)) if os.path.exists(path) else {}
+def _is_only_full(refusal: Refusal, submitted: int) -> bool:
+    """Slurm has the same general words for a request that breaks a limit of time or size."""
+    return bool(submitted) or sbatch.says(refusal, "MaxSubmit")
 
 
 def submit(batch: Batch, plan: Plan) -> None:
-    script = batch.path("task.sh")
-    command = f"{plan['launcher'].strip()} {shlex.join(worker_argv(batch))}"
-    with open(script, "w", encoding="utf-8") as file:
-        file.write(f'#!/bin/bash\n{plan["prelude"]}\nexec {command} "$1"\n')
-    limit = re.search(r"MaxArraySize\s*=\s*([1-9]\d*)", ask("scontrol", "show", "config"))
-    size, count = int(limit[1]) if limit else 1000, len(_tasks(plan))
-    at_once = 1 if plan["serial"] else plan["jobs"]
-    arrays: dict[str, int] = {}
-    for first in range(0, count, size):
-        span = f"0-{min(size, count - first) - 1}" + (f"%{at_once}" if at_once else "")
-        ours = [f"--array={span}", f"--job-name=ara-{batch.name}", f"--chdir={batch.folder}"]
-        ours += [f"--output=slurm-{first}-%a.log", "--no-requeue", "--parsable"]
-        ours += ["--dependency=singleton"] if at_once and first else []
-        answer = ask("sbatch", *options(plan), *ours, script, str(first))
-        arrays[answer.split()[-1].split(";")[0]] = first
-        write_json(batch.path("arrays.json"), arrays)
+    worker = shlex.join(worker_argv("task", batch.folder))
+    _write_script(batch, plan, f"{worker} $((ara_first + SLURM_ARRAY_TASK_ID))")
+    _submit_the_rest(batch, plan)
 
 
-def _states(listing: str, arrays: dict[str, int]) -> dict[int, tuple[str, str]]:
+class _News:
+    """What Slurm last said of a batch. Its controller serves many people, so it is asked less and less often."""
+
+    def __init__(self) -> None:
+        self.states: dict[int, tuple[str, str]] = {}  # with the reason, by task
+        self.asked: list[Array] = []  # another client may have submitted more since
+        self.problem = ""
+        self.expects_an_end = False
+        self.since = self.due = time.monotonic()
+
+    def is_due(self, expects_an_end: bool) -> bool:
+        now = time.monotonic()
+        if expects_an_end and not self.expects_an_end:
+            self.since = self.due = now
+        self.expects_an_end = expects_an_end
+        if now < self.due:
+            return False
+        shortest = 0.25 if expects_an_end else 2
+        self.due = now + min(LONGEST_SILENCE, max(shortest, (now - self.since) / 2))
+        return True
+
+    def ask(self, arrays: list[Array], tasks: list[int]) -> None:
+        """Only of the arrays that hold these tasks."""
+        needed = {_array_of(task, arrays) for task in tasks}
+        asked = [array for array in arrays if array in needed and array.number]
+        states: dict[int, tuple[str, str]] = {}
+        for cluster in {array.cluster for array in asked}:
+            firsts = {array.number: array.first for array in asked if array.cluster == cluster}
+            states.update(_states(sbatch.queue(list(firsts), cluster), firsts))
+            if not states.keys() >= set(tasks):
+                states = {**_states(sbatch.accounts(list(firsts), cluster), firsts), **states}
+        self.states, self.asked = states, asked
+
+
+_news: dict[str, _News] = {}
+
+
+def _states(listing: str, firsts: dict[str, int]) -> dict[int, tuple[str, str]]:
     rows = re.findall(r"^(\d+)_(\d+)\|(\w+)[^|\n]*\|(.*)$", listing, re.MULTILINE)
-    return {arrays[job] + int(index): (state, why) for job, index, state, why in rows if job in arrays}
+    return {firsts[job] + int(index): (state, why) for job, index, state, why in rows if job in firsts}
 
 
-def _settled(batch: Batch, task: int) -> bool:
+def _latest_news(batch: Batch, plan: Plan, wanted: Wanted) -> _News:
+    news = _news.setdefault(batch.folder, _News())
+    trials = tasks_of(wanted)
+    all_done = all(os.path.exists(batch.trial_files(*trial).done) for trial in trials)
+    if not news.is_due(all_done or any(batch.is_cancelled(job) for job in wanted)):
+        return news
+    numbers = _task_numbers(plan)
+    with contextlib.suppress(Refusal):  # it is tried again next time
+        _submit_the_rest(batch, plan)
+    try:
+        news.ask(_arrays(batch), [numbers[trial] for trial in trials])
+        news.problem = ""
+    except Refusal as refusal:  # the controller is busy or restarting: the jobs may be fine
+        news.problem = f"Slurm to answer ({refusal.args[0]})"
+    return news
+
+
+def _has_settled(batch: Batch, task: int) -> bool:
     """Whether a finished task's files have had time to show on this node."""
     marker = batch.path(f"ended-{task}")
     if not os.path.exists(marker):
@@ -125,56 +223,89 @@ def _settled(batch: Batch, task: int) -> bool:
     return time.time() - os.path.getmtime(marker) > SHARED_DISK_LAG
 
 
-def fates(batch: Batch, plan: Plan) -> Fates:
-    arrays, tasks = _arrays(batch), _tasks(plan)
-    try:
-        listing = _ask_about_jobs(
-            plan, "squeue", "-ahr", "-t", "all", "-n", f"ara-{batch.name}", "-o", "%F_%K|%T|%r"
-        )
-    except Refusal as refusal:  # the controller is busy or restarting: the jobs may be fine
-        words = f"Slurm to answer ({refusal.args[0]})"
-        return lambda run, seed, begun: Fate("active", words)
-    states = _states(listing, arrays)
-    if arrays and len(states) < len(tasks):
-        with contextlib.suppress(Refusal):
-            remembered = _ask_about_jobs(
-                plan, "sacct", "-nXP", "-j", ",".join(arrays), "-o", "JobID,State,Reason"
-            )
-            states = {**_states(remembered, arrays), **states}
-
-    def fate(run: str, seed: int, begun: bool) -> Fate:
-        task = tasks[run, seed]
-        state, why = states.get(task, ("", ""))
-        if state not in ("", "COMPLETED", "FAILED", "CANCELLED", *_KILLED):
-            return Fate("active", f"Slurm: {state} ({why})" if state == "PENDING" else "", overrules=True)
-        first = max((start for start in arrays.values() if start <= task), default=0)
-        log = tail(batch.path(f"slurm-{first}-{task - first}.log"))
-        state = state or next((meaning for words, meaning in _LOG_WORDS if words in log), "")
-        if state in _KILLED:
-            return Fate("no_result", _KILLED[state], overrules=True)
-        if state == "CANCELLED":
-            return Fate("cancelled", "cancelled in Slurm", overrules=True)
-        if (
-            state == "COMPLETED"
-            and not os.path.exists(batch.seed(run, seed).done)
-            and not _settled(batch, task)
-        ):
-            return Fate("active")
-        if not begun and (log or state == "FAILED"):
-            return Fate("not_started", log.rpartition("\n")[2] or f"Slurm could not start it ({why})")
-        if not begun and not state:  # Slurm keeps no trace of an element that is cancelled while pending
-            return Fate("cancelled")
-        return Fate("no_result", f"lost: it left no result, and Slurm says {state or 'nothing of it'}")
-
-    return fate
+def _verdict_when_over(state: str, why: str, log: str, begun: bool) -> Verdict:
+    """`state` is empty if Slurm has forgotten the job."""
+    text = tail(log)
+    state = state or next((meaning for words, meaning in _LOG_WORDS if words in text), "")
+    if state == "NODE_FAIL":  # a node that only lost its network goes on computing
+        return Verdict("presumed", "no_result", _KILLED[state], overrules=True)
+    if state in _KILLED:
+        return Verdict("ended", "no_result", _KILLED[state], overrules=True)
+    if state == "CANCELLED":
+        return Verdict("ended", "cancelled", "cancelled in Slurm", overrules=True)
+    if not begun and (text or state == "FAILED"):
+        return Verdict("ended", "not_started", "; ".join(last_lines(log, 3)) or f"Slurm could not start it ({why})")
+    if not begun and not state:  # Slurm keeps no trace of an element that is cancelled while pending
+        return Verdict("ended", "cancelled")
+    if state == "FAILED":
+        return Verdict("ended", "no_result", "lost: it left no result, and Slurm says FAILED")
+    return Verdict("presumed", "no_result", f"lost: it left no result, and Slurm says {state or 'nothing of it'}")
 
 
-def cancel(batch: Batch, plan: Plan, run: str) -> None:
-    arrays, tasks = _arrays(batch), _tasks(plan)
-    names = []
-    for seed in plan["seeds"][run] if arrays else ():
-        first, job = max((first, job) for job, first in arrays.items() if first <= tasks[run, seed])
-        if not os.path.exists(batch.seed(run, seed).done):
-            names.append(f"{job}_{tasks[run, seed] - first}")
-    if names:
-        _ask_about_jobs(plan, "scancel", "--quiet", *names)
+def verdicts(batch: Batch, plan: Plan, wanted: Wanted) -> Verdicts:
+    news = _latest_news(batch, plan, wanted)
+    arrays, numbers = _arrays(batch), _task_numbers(plan)
+
+    def verdict(job: str, seed: int, begun: bool) -> Verdict:
+        task = numbers[job, seed]
+        array = _array_of(task, arrays)
+        if array is None:
+            return Verdict("active", cause="room in Slurm's queue; `ara collect` submits the rest")
+        if not array.number:
+            return Verdict("silent", "cancelled", "a job whose id was not noted; `ara cancel` gives it up")
+        state, why = news.states.get(task, ("", ""))
+        if news.problem or array not in news.asked:
+            return Verdict("active", cause=news.problem, overrules=True)
+        if state and state not in _OVER:
+            reason = f"Slurm: {state} ({why})" if state == "PENDING" else ""
+            return Verdict("active", cause=reason, overrules=True)
+        is_done = os.path.exists(batch.trial_files(job, seed).done)
+        if state == "COMPLETED" and not is_done and not batch.is_cancelled(job) and not _has_settled(batch, task):
+            return Verdict("active")
+        return _verdict_when_over(state, why, batch.path(f"slurm-{array.first}-{task - array.first}.log"), begun)
+
+    return verdict
+
+
+def cancel(batch: Batch, plan: Plan, job: str) -> None:
+    arrays, numbers = _arrays(batch), _task_numbers(plan)
+    by_cluster: dict[str, list[str]] = {}
+    for seed in plan["seeds"][job]:
+        task = numbers[job, seed]
+        array = _array_of(task, arrays)
+        if array and array.number and not os.path.exists(batch.trial_files(job, seed).done):
+            by_cluster.setdefault(array.cluster, []).append(f"{array.number}_{task - array.first}")
+    for cluster, elements in by_cluster.items():
+        sbatch.ask("scancel", *sbatch.on_cluster(cluster), "--quiet", *elements)
+
+
+def _await_end(job_id: sbatch.JobId, answer: str) -> tuple[str, str]:
+    """Its state and the reason, once it has answered or ended, or patience has run out."""
+    deadline, pause = time.monotonic() + REHEARSAL_PATIENCE, 0.25
+    while True:
+        time.sleep(pause)
+        if os.path.exists(answer):
+            return "COMPLETED", ""
+        states = _states(sbatch.queue([job_id.number], job_id.cluster), {job_id.number: 0})
+        state, why = states.get(0, ("FAILED", ""))
+        if state in _OVER or time.monotonic() > deadline:
+            return state, why
+        pause *= 1.5
+
+
+def rehearse(batch: Batch, plan: Plan, device: str) -> dict[str, Any]:
+    options, answer = plan["options"], batch.path("survey.json")
+    found = {"partitions": sbatch.partitions(options)}
+    sbatch.try_options(options)
+    script = _write_script(batch, plan, shlex.join(worker_argv("survey", answer, device)))
+    ours = ["--array=0", "--time=2", "--job-name=ara-hosts", f"--chdir={batch.folder}", f"--output={batch.log}"]
+    job_id = sbatch.submit(*sbatch.flags({**options, "hold": "false"}), *ours, script)
+    state, why = _await_end(job_id, answer)
+    if is_sound(answer):
+        return {**read_json(answer), **found}
+    if state not in _OVER:
+        sbatch.ask("scancel", *sbatch.on_cluster(job_id.cluster), "--quiet", job_id.number)
+        hint = f"a test job was still {state} ({why}) after {REHEARSAL_PATIENCE} s: only the login node was tried"
+        return {**facts.survey("cpu"), **found, "devices": ["those that Slurm gives each job"], "hints": [hint]}
+    words = last_lines(batch.log, 8) or ["it left no log: do the compute nodes share the host's `workdir`?"]
+    raise Refusal(f"a test job ended as {state}, and its worker did not answer", *words)

@@ -1,140 +1,136 @@
-"""Spreads a batch's seeds over a machine: a leader for each run, and below it a keeper for each seed."""
+"""Spreads a batch's trials over a machine.
+
+Jobs that differ only in their params form a group. Each group has a leader, which imports what its trials can
+share, and below the leader each trial has a keeper.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import json
 import os
 import signal
 import time
+from typing import NamedTuple
 
-from ...hashing import hash_bytes
-from . import facts, probe, processes, sources
-from .batch import Batch, Job, Plan, pauses, tasks_of, try_lock
-from .facts import Device
+from . import facts, probe, processes, sharing
+from .batch import Batch, Job, Plan, tasks_of
+from .files import pauses, touch
 from .keeper import Stop, keep
+from .sharing import Depth, Shared
+from .slots import Held, Slots
 
 
-def _slots(batch: Batch, plan: Plan) -> dict[str, Device]:
-    """A seed runs while it holds one of these locks. Those of GPUs are shared with other batches."""
-    devices = facts.devices(plan["device"])
-    on_cpu = devices[0].kind == "cpu"
-    count = plan["jobs"] or (facts.cpu_count() if on_cpu else len(devices))
-    folder = batch.folder if on_cpu else batch.shared_locks
-    turns = [(devices[n % len(devices)], n // len(devices)) for n in range(count)]
-    return {os.path.join(folder, f"{device}.{turn}.lock"): device for device, turn in turns}
+class Group(NamedTuple):
+    jobs: list[Job]
+    slots: Slots
+    depths: list[Depth]  # of sharing that are still to be tried
+
+    def traces(self, batch: Batch) -> str:
+        return batch.path(self.jobs[0]["name"], f"import-{self.depths[0]}")
 
 
-def _result_lock(batch: Batch, job: Job, seed: int) -> str | None:
-    """Seeds that would write the same project file take turns, even across runs."""
-    if job["result"] == ["stdout"] or "out" in job["result"][1::2]:
-        return None
-    path = probe.fill(job["result"], {"seed": str(seed), "device": "", "python": ""})
-    return os.path.join(batch.shared_locks, hash_bytes(os.fsencode(job["root"] + path))[:16] + ".lock")
+def _groups(batch: Batch, plan: Plan) -> list[Group]:
+    alike: dict[str, list[Job]] = {}
+    for name in plan["seeds"]:
+        job = batch.job(name)
+        key = [job["run"], job["function"], job["argv"][:2], job["env"], job["sharing"], job["sources"]]
+        alike.setdefault(json.dumps(key), []).append(job)
+    slots: dict[tuple[str, int | None], Slots] = {}
+    groups = []
+    for jobs in alike.values():
+        needs = jobs[0]["device"], jobs[0]["gpus"]
+        if needs not in slots:
+            slots[needs] = Slots(batch, plan, jobs[0])
+        trials = sum(len(job["seeds"]) for job in jobs)
+        groups.append(Group(jobs, slots[needs], sharing.depths_to_try(jobs[0], trials, slots[needs].kind)))
+    return groups
 
 
-def _acquire(slots: dict[str, Device], result_lock: str | None) -> tuple[Device, list[int]] | None:
-    turn = try_lock(result_lock) if result_lock else os.open(os.devnull, os.O_RDONLY)
-    if turn is None:
-        return None
-    for path, device in slots.items():
-        slot = try_lock(path)
-        if slot is not None:
-            return device, [turn, slot]
-    os.close(turn)
+def _share(batch: Batch, group: Group) -> Shared:
+    """If the import cannot be shared, or kills this process, the supervisor tries the next depth."""
+    if group.depths[0] == "nothing":
+        return Shared()
+    shared = sharing.share(group.jobs[0], group.depths[0], group.traces(batch))
+    if shared is None:
+        processes.end_descendants()
+        os._exit(1)
+    return shared
+
+
+def _await_room(slots: Slots, job: Job, seed: int, stop: Stop) -> Held | None:
+    waits, pause = pauses(0.001, 0.25), 0.0
+    while not stop.wait(job["name"], pause):
+        with contextlib.suppress(FileNotFoundError):  # the folder is away for now
+            held = slots.take(job, seed)
+            if held:
+                return held
+        pause = next(waits)
     return None
 
 
-def _preload(batch: Batch, job: Job) -> bool:
-    """Imports the function once, for all seeds to fork from. What it prints opens each seed's log."""
-    log = batch.path(job["run"], "import.log")
-    streams = [os.dup(number) for number in range(3)]
-    os.environ["ARA_NOTES"] = batch.path(job["run"], "import.notes")
-    probe.redirect(log, log)
-    signal.alarm(int(job["timeout"]) + 1 if job["timeout"] else 0)
-    before = processes.open_files(), processes.thread_count()
-    try:
-        probe.load_function(job["function"])
-    except BaseException:
-        return False
-    signal.alarm(0)
-    # Forks would share an open file's position, and would lack the threads.
-    if (processes.open_files(), processes.thread_count()) != before:
-        return False
-    processes.flush()
-    for number, stream in enumerate(streams):
-        os.dup2(stream, number)
-        os.close(stream)
-    return True
-
-
-def _lead(batch: Batch, plan: Plan, run: str, slots: dict[str, Device], preload: bool) -> None:
-    stop = Stop(batch, plan, run)
-    if stop.wait():
+def _lead(batch: Batch, group: Group, stop: Stop) -> None:
+    if stop.wait(group.jobs[0]["name"]):
         return
-    job = batch.job(run)
-    first = next(iter(slots.values()))
-    sources.drop_bytecode(job)
-    probe.enter(job, first)
+    probe.enter(group.jobs[0], group.slots.kind)
     processes.adopt_orphans()  # of the import, or of a keeper that is killed
-    shared = preload and job["preload"] and len(job["seeds"]) > 1 and first.kind == "cpu"  # CUDA cannot fork
-    if shared and not _preload(batch, job):
-        processes.end_descendants()
-        os._exit(1)
+    shared = _share(batch, group)
     signal.signal(signal.SIGTERM, stop.on_signal)
     keepers: list[int] = []
-    for seed in job["seeds"]:
-        for pause in pauses(0.001, 0.25):
-            held = _acquire(slots, _result_lock(batch, job, seed))
-            if held or stop.wait(pause):
+    for job in group.jobs:
+        for seed in job["seeds"]:
+            held = _await_room(group.slots, job, seed, stop)
+            if held is None:
                 break
-        if not held or stop.wait():
-            break
-        keepers = [pid for pid in keepers if processes.exit_code(pid) is None]
-        keepers.append(processes.fork(functools.partial(keep, batch, job, seed, held[0], stop)))
-        for lock in held[1]:
-            os.close(lock)
+            keepers = [pid for pid in keepers if processes.exit_code(pid) is None]
+            keepers.append(processes.fork(functools.partial(keep, batch, job, seed, held, shared, stop)))
+            held.hand_over()
     for pid in keepers:
         os.waitpid(pid, 0)
     processes.end_descendants()
 
 
-def _without_preload(batch: Batch, run: str) -> bool:
-    """After an import that cannot be shared, each seed imports for itself, and any failure is its own."""
-    log = batch.path(run, "import.log")
-    if not os.path.exists(log) or batch.cancelled(run):
-        return False
-    os.remove(log)
-    return True
-
-
 def run_batch(batch: Batch) -> None:
     plan = batch.plan()
     os.makedirs(batch.shared_locks, exist_ok=True)
-    slots = _slots(batch, plan)
-    queue = [(run, True) for run in reversed(list(plan["seeds"]))]
-    leaders: dict[int, str] = {}
+    stop = Stop(batch, plan)
+    queue = _groups(batch, plan)[::-1]
+    leaders: dict[int, Group] = {}
     waits = pauses(0.001, 0.25)
+    all_ended_well = True
     while queue or leaders:
-        while queue and len(leaders) < len(slots):
-            run, preload = queue.pop()
-            leaders[processes.fork(functools.partial(_lead, batch, plan, run, slots, preload))] = run
+        while queue and len(leaders) < queue[-1].slots.count:
+            group = queue.pop()
+            leaders[processes.fork(functools.partial(_lead, batch, group, stop))] = group
             waits = pauses(0.001, 0.25)
         time.sleep(next(waits))
-        for pid, run in list(leaders.items()):
+        for pid, group in list(leaders.items()):
             code = processes.exit_code(pid)
-            if code is not None:
-                del leaders[pid]
-                if code and _without_preload(batch, run):
-                    queue.append((run, False))
-            elif Stop(batch, plan, run).wait():
-                os.kill(pid, signal.SIGTERM)  # it may be deep in an import
+            if code is None:
+                if stop.wait(group.jobs[0]["name"]):
+                    os.kill(pid, signal.SIGTERM)  # it may be deep in an import
+                continue
+            del leaders[pid]
+            if code and _has_begun(batch, group):
+                all_ended_well = False  # its keepers may still be running
+            elif code and group.depths[1:]:
+                queue.append(group._replace(depths=group.depths[1:]))
+    if all_ended_well:
+        with contextlib.suppress(OSError):
+            touch(batch.worker_ended)
 
 
-def run_task(batch: Batch, index: int) -> None:
-    """One element of a Slurm array."""
+def _has_begun(batch: Batch, group: Group) -> bool:
+    job = group.jobs[0]
+    return os.path.exists(batch.trial(job, job["seeds"][0]).folder)
+
+
+def run_task(batch: Batch, number: int) -> None:
+    """One trial that a scheduler has placed. It gets the whole of its allocation."""
     plan = batch.plan()
-    run, seed = tasks_of(plan)[index]
-    job = batch.job(run)
-    device = facts.devices(plan["device"])[0]
-    probe.enter(job, device)
-    keep(batch, job, seed, device, Stop(batch, plan, run))
+    name, seed = tasks_of(plan["seeds"])[number]
+    job = batch.job(name)
+    device = facts.joined(facts.devices(job["device"], job["gpus"] or 0))
+    probe.enter(job, device.kind)
+    keep(batch, job, seed, Held(device), Shared(), Stop(batch, plan))

@@ -1,0 +1,36 @@
+"""Turns what a worker reports of a trial into its record, and hands that to the ledger."""
+
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
+from ara_cli.ledger.code import keep_code
+from ara_cli.model.records import Environment, KeptFile, StepUse, TrialRecord
+from ara_cli.results.filing import completed
+from ara_cli.runner.tickets import Ticket, trial_name
+from ara_cli.runner.worker.batch import Outcome
+from ara_cli.sources.filing import filed
+
+
+def _as_reported(ticket: Ticket, outcome: Outcome) -> TrialRecord:
+    job = ticket["jobs"][outcome["job"]]
+    fields = outcome["record"] | {"state": outcome["state"], "cause": outcome["cause"]}
+    fields["environment"] = Environment(**fields.get("environment", {}))
+    fields["kept"] = {name: KeptFile(**kept) for name, kept in fields.get("kept", {}).items()}
+    steps = {}
+    for slot, index in job["steps"].get(str(outcome["seed"]), {}).items():
+        steps[slot] = TypeAdapter(StepUse).validate_python(ticket["uses"][index])
+    return TrialRecord(arm=job["arm"], seed=outcome["seed"], steps=steps, **fields)
+
+
+def record_of(root: str, ticket: Ticket, outcome: Outcome, folder: str) -> TrialRecord:
+    """`folder` holds the trial's files. The code that it was seen to use is kept on the way."""
+    job = ticket["jobs"][outcome["job"]]
+    record = _as_reported(ticket, outcome)
+    with filed(root, job["claim"], f"{job['run']}/{trial_name(job, record.seed)}", outcome["used"]) as use:
+        keep_code(root, use.to_keep)
+        record = replace(record, sources=use.sources, traffic=use.traffic)
+        ended_by_itself = record.exit_code is not None and record.state in ("finished", "no_result")
+        if use.cause and ended_by_itself:
+            record = replace(record, state="no_result", cause=use.cause, ran_through=False)
+    return completed(record, folder)
