@@ -1,6 +1,5 @@
 """Commands for hosts, and for work that outlives the terminal."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -26,7 +25,7 @@ def collect(
 
 
 def cancel(claim: Id, as_json: Json = False) -> None:
-    """Stop a claim's runs. Seeds that have finished are kept."""
+    """Stop a claim's runs. Trials that have finished are kept."""
     from ara_cli.commands.collect import cancel
     from ara_cli.report.runs import Watcher
 
@@ -39,6 +38,7 @@ def logs(
     claim: Id,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing until the run ends.")] = False,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Only this seed.")] = None,
+    where: Annotated[list[str] | None, typer.Option(metavar="AXIS=VALUE", help="Only these arms.")] = None,
     run: Annotated[
         str | None, typer.Option("--run", metavar="RUN", help="The default is the latest.")
     ] = None,
@@ -46,13 +46,18 @@ def logs(
 ) -> None:
     """Print what a run's probe printed."""
     from ara_cli.commands.logs import logs
+    from ara_cli.runner.logs import trial_words
 
-    lines = logs(HERE, claim, run, seed, follow)
+    lines = logs(HERE, claim, run, seed, where or [], follow)
     if as_json:
         console.emit_json({"lines": [line._asdict() for line in lines if line.seed is not None]})
     for line in lines:
-        prefix = "" if seed is not None or line.seed is None else f"seed {line.seed} | "
-        console.emit([prefix + console.plain(line.text)], sys.stderr if line.seed is None else sys.stdout)
+        if line.seed is None:
+            console.note(line.text)
+        elif seed is None or line.arm:
+            console.emit([console.plain(f"{trial_words(line.arm, line.seed)} | {line.text}")])
+        else:
+            console.emit([console.plain(line.text)])
 
 
 def hosts(
@@ -61,9 +66,11 @@ def hosts(
 ) -> None:
     """Test each host, and list its Python, torch and devices."""
     from ara_cli.commands.hosts import test_hosts
+    from ara_cli.report.runs import Watcher
     from ara_cli.report.table import host_lines
 
-    found = test_hosts(HERE, name)
+    with Watcher() as watcher:
+        found = test_hosts(HERE, name, watcher)
     if as_json:
         console.emit_json({"hosts": found})
     else:

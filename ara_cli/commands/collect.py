@@ -1,57 +1,59 @@
 """`ara collect` and `ara cancel`."""
 
-import os
-import time
-
-from ara_cli.errors import AraError, HostError
+from ara_cli.errors import AraError
+from ara_cli.planning.orders import carry_on, drop_orders
 from ara_cli.planning.outcome import report_on
-from ara_cli.project.index import Project, open_project, require_root
-from ara_cli.runner.pending import Observer, Pending, all_pending, follow, in_flight
+from ara_cli.planning.settle import settled_project
+from ara_cli.project.index import open_project, require_root
+from ara_cli.runner.cancelling import cancel_runs
+from ara_cli.runner.late import collect_late
+from ara_cli.runner.pending import all_pending, follow, open_runs, runs_under_way
+from ara_cli.runner.work import Observer
 from ara_cli.views.view import RunReport
 
-CANCEL_PATIENCE = 60
+
+def _follow_all(root: str, wait: bool, observer: Observer, errors: list[AraError]) -> dict[str, str]:
+    """Returns the claim of each run that was under way."""
+    batches = all_pending(root, errors)
+    runs = {run.id: run.claim for batch in batches for run in open_runs(batch)}
+    try:
+        follow(batches, observer, wait, errors)
+    finally:
+        for batch in batches:
+            batch.let_go()
+    return runs
 
 
 def collect(start: str, wait: bool, observer: Observer) -> tuple[RunReport, list[AraError]]:
     """A host that fails does not keep the others from being collected."""
     root = require_root(start)
-    batches = all_pending(root)
-    runs = {run.id: run.claim for _, run, _ in in_flight(root)}
-    errors: list[AraError] = []
-    try:
-        follow(batches, observer, wait, errors)
-    finally:
-        for batch in batches:
-            batch.backend.let_go()
-    project = Project(root)
+    runs = collect_late(root, observer)
+    while True:
+        errors: list[AraError] = []  # of the last round: a batch that failed is tried again in each
+        runs |= _follow_all(root, wait, observer, errors)
+        try:
+            started = carry_on(root, observer)
+        except AraError as error:
+            errors.append(error)
+            break
+        runs |= started
+        if not (wait and started):
+            break
+    project = open_project(root)
     report = report_on(root, {run: claim for run, claim in runs.items() if project.knows(claim)})
-    report["exit_code"] = max(
-        (error.exit_code for error in errors), default=3 if report["exit_code"] == 3 else 0
-    )
+    if errors:
+        report["exit_code"] = max(error.exit_code for error in errors)
+    elif report["exit_code"] != 3:  # a verdict is for `ara gate` to object to
+        report["exit_code"] = 0
     return report, errors
 
 
-def runs_under_way(project: Project, name: str) -> list[tuple[Pending, str]]:
-    head = project.find(name)
-    names = {each.casefold() for each in (head["id"], *head["aliases"])}
-    return [(batch, run.id) for batch, run, _ in in_flight(project.root) if run.claim.casefold() in names]
-
-
 def cancel(start: str, name: str, observer: Observer) -> RunReport:
-    project = open_project(start)
-    under_way = runs_under_way(project, name)
-    for batch, run in under_way:
-        try:
-            batch.backend.cancel(run)
-        except HostError as error:
-            ticket = os.path.relpath(batch.folder, project.root)
-            error.hints.append(f"if the host is gone for good, give the run up with  rm -r {ticket}")
-            raise
-    deadline = time.monotonic() + CANCEL_PATIENCE
-    for batch, run in under_way:
-        while not batch.is_over and run in batch.wanted() and time.monotonic() < deadline:
-            for record in batch.step().filed:
-                observer.filed(record)
-            time.sleep(5 * batch.backend.pauses[0])
-        batch.backend.let_go()
-    return report_on(project.root, {run: name for _, run in under_way})
+    project = settled_project(start)
+    entry = project.find(name)
+    owner = project.owner(entry)
+    for claim in {entry["id"], owner["id"]}:
+        drop_orders(project.root, claim)
+    under_way = runs_under_way(project.root, [owner["id"], *owner["aliases"]])
+    cancel_runs(under_way, observer)
+    return report_on(project.root, {run: owner["id"] for _, run in under_way})

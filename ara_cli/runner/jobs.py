@@ -34,8 +34,8 @@ def _sharing(work: ArmWork, argv: list[list[str]], env: dict[str, list[str]]) ->
     return sharing
 
 
-def make_job(root: str, run: RunWork, arm: int, device: str, in_place: bool, remote: bool) -> Job:
-    """Its steps are filled in by the caller."""
+def make_job(root: str, run: RunWork, arm: int, device: str, in_place: bool, host: str) -> Job:
+    """`host` is empty for this machine. Its steps are filled in by the caller."""
     work = run.arms[arm]
     probe, slots = work.probe, list(work.probe.needs)
     argv = command.words(probe.command, probe.params, slots) if probe.command else []
@@ -61,7 +61,7 @@ def make_job(root: str, run: RunWork, arm: int, device: str, in_place: bool, rem
         large=f"{layout.large_folder(root)}/{run.id}",
         large_label=f"{layout.large_label(root)}/{run.id}",
         prefix=run.trial_prefix(arm),
-        sources=work.code.job(in_place, remote),
+        sources=work.code.job(in_place, host),
         result=result_job(probe.source, command.template(probe.source.path, probe.params, slots)),
         pack=pack_job(root, probe),
     )

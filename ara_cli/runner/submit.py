@@ -54,7 +54,8 @@ class _Draft:
 
     def _add_arm(self, run: RunWork, arm: int) -> None:
         work = run.arms[arm]
-        job = make_job(self.root, run, arm, self._device_for(work), self.in_place, self.is_remote)
+        host = self.name if self.is_remote else ""
+        job = make_job(self.root, run, arm, self._device_for(work), self.in_place, host)
         entry = JobTicket(
             run=run.id, claim=run.claim, arm=arm, label=str(work.arm), prefix=job["prefix"], seeds=job["seeds"], steps={}
         )

@@ -14,7 +14,7 @@ import signal
 from typing import Any, NamedTuple, TypedDict
 
 from ...hashing import Hasher
-from ...portable.names import RESULT, ROWS
+from ...portable.names import RESULT
 from . import pack, results, sources, steps
 from .batch import Batch, Job, Outcome
 from .files import fill, is_sound, read_json, tail, touch, write_bytes, write_json
@@ -141,11 +141,10 @@ def cut_short(job: Job, trial: TrialFolder, ending: Ending, hasher: Hasher, seco
 
 def finish(job: Job, trial: TrialFolder) -> None:
     outcome: Outcome = read_json(trial.path(_CONCLUDED))
-    taken = {}
-    for name in (RESULT, ROWS):
-        with contextlib.suppress(FileNotFoundError), open(trial.path(name), "rb") as file:
-            taken[name] = file.read()
-    packed = dict(pack.pack(job["pack"], trial, taken, outcome["cause"].replace(trial.out, "{out}")))
+    result = None
+    with contextlib.suppress(FileNotFoundError), open(trial.path(RESULT), "rb") as file:
+        result = file.read()
+    packed = dict(pack.pack(job["pack"], trial, result, outcome["cause"].replace(trial.out, "{out}")))
     outcome["cause"] = str(packed.pop("cause"))
     outcome["record"].update(packed)
     write_json(trial.done, outcome)
