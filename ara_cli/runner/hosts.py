@@ -51,5 +51,7 @@ def try_host(root: str, config: Config, name: str, observer: Observer) -> dict[s
     finally:
         backend.let_go()
     if not found["torch"]:
-        found["hints"].append("if your probes need torch, install it there, or set the host's `python` in ara.yaml")
+        found["hints"].append(
+            "if your probes need torch, install it there, or set the host's `python` in ara.yaml"
+        )
     return found

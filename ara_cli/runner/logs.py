@@ -54,7 +54,9 @@ class LogReader:
         content = read_file(self.root, trial.folder, name)
         whole = trial.record.kept.get(name)
         if place.offset and whole and whole.size > LOG_HEAD + LOG_TAIL:  # an excerpt: only its end lines up
-            return _split(content[max(0, len(content) - whole.size + place.offset) :].decode(errors="replace"))
+            return _split(
+                content[max(0, len(content) - whole.size + place.offset) :].decode(errors="replace")
+            )
         return _split(content.decode(errors="replace"))[place.lines :]
 
     def filed(self) -> Iterator[Line]:

@@ -64,7 +64,9 @@ class Pending:
         wanted = {}
         for name, job in self.jobs.items():
             if job["run"] in filed:
-                wanted[name] = [seed for seed in job["seeds"] if trial_name(job, seed) not in filed[job["run"]]]
+                wanted[name] = [
+                    seed for seed in job["seeds"] if trial_name(job, seed) not in filed[job["run"]]
+                ]
         return wanted
 
     def jobs_of(self, run: str) -> list[str]:
@@ -105,7 +107,9 @@ class Pending:
 
     def _abandoned(self, wanted: Wanted) -> Progress:
         """Of a batch that its client never started. Only that client's machine can tell that it has died."""
-        trials = [Skipped(job=job, seed=seed, state="interrupted", cause="") for job, seed in tasks_of(wanted)]
+        trials = [
+            Skipped(job=job, seed=seed, state="interrupted", cause="") for job, seed in tasks_of(wanted)
+        ]
         progress = no_progress()
         if self.ticket["machine"] == machine_id():
             progress["skipped"] = trials
@@ -159,7 +163,9 @@ class Pending:
         ended = [run for run, trials in unfinished.items() if len(trials) == left[run]]
         for run in ended:
             if self.runs[run].is_recorded or not self.is_unstarted:  # else it was never recorded
-                cause = fit_for_a_record(causes[run], self.root, secrets_here(self.root)) if run in causes else ""
+                cause = (
+                    fit_for_a_record(causes[run], self.root, secrets_here(self.root)) if run in causes else ""
+                )
                 self.runs[run].end(unfinished[run], cause)
         return len(ended) == len(unfinished)
 
@@ -256,7 +262,9 @@ def in_progress(root: str) -> dict[str, str]:
         for name, seeds in batch.wanted().items():
             job = batch.jobs[name]
             noun = "trial" if job["label"] else "seed"
-            counts.setdefault(job["claim"], Counter())[noun, _where(batch, batch.runs[job["run"]])] += len(seeds)
+            counts.setdefault(job["claim"], Counter())[noun, _where(batch, batch.runs[job["run"]])] += len(
+                seeds
+            )
     texts = {}
     for claim, places in counts.items():
         texts[claim] = ", ".join(f"{plural(count, noun)} {where}" for (noun, where), count in places.items())

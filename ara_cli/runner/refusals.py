@@ -19,7 +19,9 @@ def _require_taken(claim: str, work: ArmWork, function: str) -> None:
     for name in (*work.probe.params, *work.probe.needs):
         if name not in taken and name not in optional_params(work):
             hint = did_you_mean(name, taken) or f"it takes  {'  '.join(taken) or 'nothing'}"
-            raise AraError(f"{claim}: {function} takes no argument '{name}', so it would have no effect", hint)
+            raise AraError(
+                f"{claim}: {function} takes no argument '{name}', so it would have no effect", hint
+            )
 
 
 def check(run: RunWork) -> None:

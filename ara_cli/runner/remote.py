@@ -88,7 +88,9 @@ class Remote:
             job["root"] = job["large"] = ""  # the host has its own
             job["large_label"] = f"{self.name}:{workdir}/large/{job['run']}"
         steps, data_root = list(shipment.steps), self.host.data_root
-        return str(self._call("prepare", plan=plan, jobs=jobs, files=files, step_files=steps, data_root=data_root))
+        return str(
+            self._call("prepare", plan=plan, jobs=jobs, files=files, step_files=steps, data_root=data_root)
+        )
 
     def start(self) -> None:
         self._call("start")

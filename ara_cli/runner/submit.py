@@ -37,7 +37,9 @@ class _Draft:
         self.tracked = {} if self.in_place else shipping.tracked_files(root)
         self.jobs: list[Job] = []
         self.shipment = Shipment()
-        self.ticket = Ticket(name=self.name, host=self.host.model_dump(), machine=machine_id(), jobs={}, uses=[])
+        self.ticket = Ticket(
+            name=self.name, host=self.host.model_dump(), machine=machine_id(), jobs={}, uses=[]
+        )
         self._uses: dict[tuple[str, str], int] = {}
 
     def _device_for(self, work: ArmWork) -> str:
@@ -57,7 +59,13 @@ class _Draft:
         host = self.name if self.is_remote else ""
         job = make_job(self.root, run, arm, self._device_for(work), self.in_place, host)
         entry = JobTicket(
-            run=run.id, claim=run.claim, arm=arm, label=str(work.arm), prefix=job["prefix"], seeds=job["seeds"], steps={}
+            run=run.id,
+            claim=run.claim,
+            arm=arm,
+            label=str(work.arm),
+            prefix=job["prefix"],
+            seeds=job["seeds"],
+            steps={},
         )
         for seed, steps in work.steps.items():
             for slot, step in steps.items():

@@ -10,8 +10,12 @@ from ara_cli.spec.config import Host
 
 @dataclass
 class Shipment:
-    copies: dict[str, dict[str, str]] = field(default_factory=dict)  # for each run: a file's name, and its path
-    steps: dict[str, str] = field(default_factory=dict)  # the path of each small output of a step, by its hash
+    copies: dict[str, dict[str, str]] = field(
+        default_factory=dict
+    )  # for each run: a file's name, and its path
+    steps: dict[str, str] = field(
+        default_factory=dict
+    )  # the path of each small output of a step, by its hash
 
 
 class Backend(Protocol):

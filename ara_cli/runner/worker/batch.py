@@ -103,7 +103,9 @@ class Progress(TypedDict):
     skipped: list[Skipped]
     running: list[tuple[str, int]]
     waiting: str  # why the rest are not running, if known
-    silent: list[Skipped]  # nobody here can tell what became of these; this is what giving them up would record
+    silent: list[
+        Skipped
+    ]  # nobody here can tell what became of these; this is what giving them up would record
     presumed: list[Skipped]  # these are taken for lost, but a result may still turn up
     away: bool  # the batch's folder is not there just now
 

@@ -12,8 +12,7 @@ from typing import Any, Callable
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # Built-in functions through which chance, the clock or the process itself can get into a module.
 _UNREPEATABLE = frozenset(
-    "urandom getrandom seed time time_ns monotonic monotonic_ns perf_counter perf_counter_ns "
-    "now utcnow today localtime gmtime strftime getpid".split()
+    ["urandom", "getrandom", "seed", "time", "time_ns", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns", "now", "utcnow", "today", "localtime", "gmtime", "strftime", "getpid"]
 )
 
 
@@ -72,7 +71,9 @@ class ImportWatch:
             frame = frame.f_back
         self.saw_chance = True
 
-    def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
         if level or not self._is_a_library(name.partition(".")[0]):
             return self.usual_import(name, globals, locals, fromlist, level)
         self._pause()

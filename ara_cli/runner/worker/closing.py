@@ -84,7 +84,9 @@ def _crash(code: int, log: str, remote: bool) -> str:
 
 
 def _new_outcome(job: Job, trial: TrialFolder, ending: Ending) -> Outcome:
-    return Outcome(job=job["name"], seed=trial.seed, state=ending.state, cause=ending.cause, record={}, used=None)
+    return Outcome(
+        job=job["name"], seed=trial.seed, state=ending.state, cause=ending.cause, record={}, used=None
+    )
 
 
 def _observe(outcome: Outcome, job: Job, trial: TrialFolder, begun: Begun, hasher: Hasher) -> str:
@@ -130,7 +132,9 @@ def conclude(batch: Batch, job: Job, trial: TrialFolder, exited: Exit, hasher: H
     write_json(trial.path(_CONCLUDED), outcome)
 
 
-def cut_short(job: Job, trial: TrialFolder, ending: Ending, hasher: Hasher, seconds: float | None = None) -> None:
+def cut_short(
+    job: Job, trial: TrialFolder, ending: Ending, hasher: Hasher, seconds: float | None = None
+) -> None:
     """Of a probe that was stopped, or never started."""
     outcome = _new_outcome(job, trial, ending)
     outcome["record"]["seconds"] = seconds

@@ -109,7 +109,9 @@ def _survey_behind_launcher(batch: Batch, plan: Plan, device: str) -> dict[str, 
     answer = batch.path("survey.json")
     with open(batch.log, "ab") as log:
         argv = _launched(plan, worker_argv("survey", answer, device))
-        worker = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+        worker = subprocess.Popen(
+            argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+        )
     try:
         worker.wait(LAUNCHER_PATIENCE)
     except subprocess.TimeoutExpired:

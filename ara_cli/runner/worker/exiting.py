@@ -19,7 +19,11 @@ _OUR_FOLDER = os.path.dirname(__file__)
 def types_with_finalizers() -> list[type]:
     """Of the live objects that are not frozen."""
     kinds = set(map(type, gc.get_objects()))
-    return [kind for kind in kinds if any(isinstance(vars(base).get("__del__"), FunctionType) for base in kind.__mro__)]
+    return [
+        kind
+        for kind in kinds
+        if any(isinstance(vars(base).get("__del__"), FunctionType) for base in kind.__mro__)
+    ]
 
 
 def _report(error: BaseException) -> None:

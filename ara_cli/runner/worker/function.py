@@ -53,7 +53,9 @@ def _plain(value: Any) -> Any:
 
 
 def _refuse(value: object) -> NoReturn:
-    raise TypeError(f"the result holds a {type(value).__name__}, which JSON cannot; convert it or leave it out")
+    raise TypeError(
+        f"the result holds a {type(value).__name__}, which JSON cannot; convert it or leave it out"
+    )
 
 
 def _arguments(function: Callable[..., Any], call: Call) -> dict[str, Any]:

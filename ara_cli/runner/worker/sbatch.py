@@ -33,7 +33,9 @@ def ask(*argv: str) -> str:
             argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", env=env
         )
     except OSError as error:
-        raise Refusal(f"cannot run {argv[0]}: {error.strerror}", "put Slurm on the PATH with `setup`") from None
+        raise Refusal(
+            f"cannot run {argv[0]}: {error.strerror}", "put Slurm on the PATH with `setup`"
+        ) from None
     if done.returncode:
         words = done.stderr.strip().splitlines() or [f"{argv[0]} failed"]
         if "contact slurm controller" in done.stderr:

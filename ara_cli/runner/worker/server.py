@@ -111,7 +111,9 @@ class Server:
 
     def fetch(self, batch: str, files: list[tuple[str, int, str]]) -> list[int]:
         folder = self._batch(batch)
-        self.attachments = [os.path.join(folder.trial_files(job, seed).files, name) for job, seed, name in files]
+        self.attachments = [
+            os.path.join(folder.trial_files(job, seed).files, name) for job, seed, name in files
+        ]
         return [os.path.getsize(path) for path in self.attachments]
 
     def cancel(self, batch: str, jobs: list[str]) -> None:

@@ -77,7 +77,9 @@ def check(plan: Plan, devices: set[tuple[str, int]]) -> str:
 def _write_script(batch: Batch, plan: Plan, worker: str) -> str:
     path = batch.path("task.sh")
     with open(path, "w", encoding="utf-8") as file:
-        file.write(f"#!/bin/bash\nara_first=$1\nset --\n{plan['prelude']}\nexec {plan['launcher'].strip()} {worker}\n")
+        file.write(
+            f"#!/bin/bash\nara_first=$1\nset --\n{plan['prelude']}\nexec {plan['launcher'].strip()} {worker}\n"
+        )
     return path
 
 
@@ -234,12 +236,16 @@ def _verdict_when_over(state: str, why: str, log: str, begun: bool) -> Verdict:
     if state == "CANCELLED":
         return Verdict("ended", "cancelled", "cancelled in Slurm", overrules=True)
     if not begun and (text or state == "FAILED"):
-        return Verdict("ended", "not_started", "; ".join(last_lines(log, 3)) or f"Slurm could not start it ({why})")
+        return Verdict(
+            "ended", "not_started", "; ".join(last_lines(log, 3)) or f"Slurm could not start it ({why})"
+        )
     if not begun and not state:  # Slurm keeps no trace of an element that is cancelled while pending
         return Verdict("ended", "cancelled")
     if state == "FAILED":
         return Verdict("ended", "no_result", "lost: it left no result, and Slurm says FAILED")
-    return Verdict("presumed", "no_result", f"lost: it left no result, and Slurm says {state or 'nothing of it'}")
+    return Verdict(
+        "presumed", "no_result", f"lost: it left no result, and Slurm says {state or 'nothing of it'}"
+    )
 
 
 def verdicts(batch: Batch, plan: Plan, wanted: Wanted) -> Verdicts:
@@ -260,9 +266,16 @@ def verdicts(batch: Batch, plan: Plan, wanted: Wanted) -> Verdicts:
             reason = f"Slurm: {state} ({why})" if state == "PENDING" else ""
             return Verdict("active", cause=reason, overrules=True)
         is_done = os.path.exists(batch.trial_files(job, seed).done)
-        if state == "COMPLETED" and not is_done and not batch.is_cancelled(job) and not _has_settled(batch, task):
+        if (
+            state == "COMPLETED"
+            and not is_done
+            and not batch.is_cancelled(job)
+            and not _has_settled(batch, task)
+        ):
             return Verdict("active")
-        return _verdict_when_over(state, why, batch.path(f"slurm-{array.first}-{task - array.first}.log"), begun)
+        return _verdict_when_over(
+            state, why, batch.path(f"slurm-{array.first}-{task - array.first}.log"), begun
+        )
 
     return verdict
 
@@ -298,7 +311,13 @@ def rehearse(batch: Batch, plan: Plan, device: str) -> dict[str, Any]:
     found = {"partitions": sbatch.partitions(options)}
     sbatch.try_options(options)
     script = _write_script(batch, plan, shlex.join(worker_argv("survey", answer, device)))
-    ours = ["--array=0", "--time=2", "--job-name=ara-hosts", f"--chdir={batch.folder}", f"--output={batch.log}"]
+    ours = [
+        "--array=0",
+        "--time=2",
+        "--job-name=ara-hosts",
+        f"--chdir={batch.folder}",
+        f"--output={batch.log}",
+    ]
     job_id = sbatch.submit(*sbatch.flags({**options, "hold": "false"}), *ours, script)
     state, why = _await_end(job_id, answer)
     if is_sound(answer):
@@ -306,6 +325,11 @@ def rehearse(batch: Batch, plan: Plan, device: str) -> dict[str, Any]:
     if state not in _OVER:
         sbatch.ask("scancel", *sbatch.on_cluster(job_id.cluster), "--quiet", job_id.number)
         hint = f"a test job was still {state} ({why}) after {REHEARSAL_PATIENCE} s: only the login node was tried"
-        return {**facts.survey("cpu"), **found, "devices": ["those that Slurm gives each job"], "hints": [hint]}
+        return {
+            **facts.survey("cpu"),
+            **found,
+            "devices": ["those that Slurm gives each job"],
+            "hints": [hint],
+        }
     words = last_lines(batch.log, 8) or ["it left no log: do the compute nodes share the host's `workdir`?"]
     raise Refusal(f"a test job ended as {state}, and its worker did not answer", *words)

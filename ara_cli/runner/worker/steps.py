@@ -50,4 +50,6 @@ def fill_slots(batch: Batch, job: Job, trial: TrialFolder) -> dict[str, str]:
 
 def require_unchanged(job: Job, trial: TrialFolder, hasher: Hasher) -> None:
     for name in _changed(job, trial.seed, hasher):
-        raise NoResult(f"step changed: {name} is no longer what its step wrote; a reader must leave it as it is")
+        raise NoResult(
+            f"step changed: {name} is no longer what its step wrote; a reader must leave it as it is"
+        )
