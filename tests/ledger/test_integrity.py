@@ -25,7 +25,8 @@ def ran(tmp_path_factory):
 
 @pytest.fixture
 def lab(ran, tmp_path):
-    return Project(shutil.copytree(ran.root, tmp_path / "lab"))
+    """As a clone has it: with no copies, from which damaged files would be read."""
+    return Project(shutil.copytree(ran.root, tmp_path / "lab", ignore=shutil.ignore_patterns("copies")))
 
 
 def newest_run(project):
@@ -71,8 +72,9 @@ def reseal(path, old, new):
 
 
 def test_a_record_from_a_newer_release_says_so(lab):
-    reseal(newest_run(lab) / "end.json", b'"format": 1', b'"format": 2')
-    assert "written by a newer ara" in lab.ara("gate", code=1).text
+    reseal(newest_run(lab) / "end.json", b'"format": 2', b'"format": 3')
+    said = lab.ara("gate", code=2).text
+    assert "written by a newer ara; upgrade ara" in said and "tampered" not in said
 
 
 def test_removing_the_newest_run_is_caught_against_a_base(lab):

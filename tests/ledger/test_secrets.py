@@ -10,7 +10,8 @@ from tests.harness import REPO, Project
 from tests.ledger.lab import committable, copy_of, set_up, trial_records
 
 LEAKY = """\
-print(sys.argv, open(".env").read(), os.environ["HF_TOKEN"], {"Authorization": "Bearer " + "LEAK" + "header0000"})
+print(sys.argv, open(".env").read(), os.environ["HF_TOKEN"])
+print({"Authorization": "Bearer " + "LEAK" + "header0000"})
 print(os.path.expanduser("~/cache/x"))
 result.update(api_key="LEAK" + "field", max_tokens=512, tokenizer="gpt2", data=os.path.expanduser("~/data"))
 open(out + "/config.json", "w").write(json.dumps({"cache": os.path.expanduser("~/cache")}))

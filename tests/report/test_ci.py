@@ -118,6 +118,17 @@ def test_the_recipes_install_what_the_tool_needs():
     assert [set(line.split()) for line in re.findall(r"pip install (\w.*)", GUIDE)] == [wanted, wanted]
 
 
+def test_the_recipes_fetch_every_source_and_work_from_a_fork():
+    github, gitlab, pre_commit = map(yaml.safe_load, RECIPES)
+    assert github["jobs"]["gate"]["steps"][0]["with"] == {
+        "fetch-depth": 0,
+        "lfs": True,
+        "submodules": "recursive",
+    }
+    assert gitlab["claims"]["variables"]["GIT_SUBMODULE_STRATEGY"] == "recursive"
+    assert "vars." not in RECIPES[0] and re.search(pre_commit["exclude"], "evidence/C/run.json")
+
+
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
 def test_the_workflow_passes_actionlint():
     done = subprocess.run(["actionlint", "-"], input=RECIPES[0], text=True, capture_output=True)

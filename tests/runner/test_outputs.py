@@ -71,6 +71,7 @@ def test_outputs_of_any_name_and_size_survive_a_clone(anywhere):
     lab = anywhere
     body = r"""
         names = ["record.json", "_record.json", "log.txt", "a.log", "图 1\n.png", os.fsdecode(b"\xff")]
+        names += [os.fsdecode(b"\xe9" * 80), os.fsdecode(b"\xe9" * 81), "/".join(["d" * 200] * 5)]
         names += [".gitattributes", ".git/HEAD", "sub/.gitignore", "__pycache__/a.pyc", ".DS_Store"]
         for name in [*names, ".gitignore"]:
             os.makedirs(os.path.dirname(f"{out}/{name}"), exist_ok=True)
@@ -83,7 +84,7 @@ def test_outputs_of_any_name_and_size_survive_a_clone(anywhere):
     lab.script(body, seeds=[1])
     lab.run()
     record = lab.records()[1]
-    assert (len(record["files"]), list(record["kept"])) == (14, ["model.pt"])
+    assert (len(record["files"]), list(record["kept"])) == (17, ["model.pt"])
     lab.commit()
     clone = lab.clone("-c", "core.autocrlf=true")
     assert clone.standing() == "pilot_pass" and not list(clone.root.glob("**/model.pt"))
