@@ -1,11 +1,13 @@
 """Turns what a worker reports of a trial into its record, and hands that to the ledger."""
 
 from dataclasses import replace
+from typing import cast
 
 from pydantic import TypeAdapter
 
 from ara_cli.ledger.code import keep_code
 from ara_cli.model.records import Environment, KeptFile, StepUse, TrialRecord
+from ara_cli.model.words import TrialState
 from ara_cli.results.filing import completed
 from ara_cli.runner.tickets import Ticket, trial_name
 from ara_cli.runner.worker.batch import Outcome
@@ -14,13 +16,26 @@ from ara_cli.sources.filing import filed
 
 def _as_reported(ticket: Ticket, outcome: Outcome) -> TrialRecord:
     job = ticket["jobs"][outcome["job"]]
-    fields = outcome["record"] | {"state": outcome["state"], "cause": outcome["cause"]}
-    fields["environment"] = Environment(**fields.get("environment", {}))
-    fields["kept"] = {name: KeptFile(**kept) for name, kept in fields.get("kept", {}).items()}
+    reported = outcome["record"]
     steps = {}
     for slot, index in job["steps"].get(str(outcome["seed"]), {}).items():
         steps[slot] = TypeAdapter(StepUse).validate_python(ticket["uses"][index])
-    return TrialRecord(arm=job["arm"], seed=outcome["seed"], steps=steps, **fields)
+    return TrialRecord(
+        arm=job["arm"],
+        seed=outcome["seed"],
+        state=cast(TrialState, outcome["state"]),
+        cause=outcome["cause"],
+        exit_code=reported.get("exit_code"),
+        started=reported.get("started", ""),
+        seconds=reported.get("seconds"),
+        ran_through=reported.get("ran_through", False),
+        result_file=reported.get("result_file", ""),
+        environment=Environment(**reported.get("environment", {})),
+        steps=steps,
+        files=reported.get("files", {}),
+        kept={name: KeptFile(**kept) for name, kept in reported.get("kept", {}).items()},
+        refused=reported.get("refused", []),
+    )
 
 
 def record_of(root: str, ticket: Ticket, outcome: Outcome, folder: str) -> TrialRecord:

@@ -69,7 +69,7 @@ def _acts(node: ast.AST) -> bool:
 
 
 class _LeadingImports:
-    """Follows a program for as long as it only imports. After that it may set what a library reads on import."""
+    """Follows a program while it only imports. After that it may set what a library reads on import."""
 
     def __init__(self, files: Files) -> None:
         self.files = files

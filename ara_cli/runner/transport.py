@@ -26,7 +26,7 @@ class Backend(Protocol):
 
     def survey(self, plan: Plan, device: str) -> dict[str, Any]: ...
     def has_large(self, files: list[tuple[str, str]]) -> list[bool]:
-        """Whether a trial here can read each: where it lies, as `steps.large_place` gives it, and its hash."""
+        """Whether a trial here can read each: its `steps.large_place`, and its hash."""
 
     def prepare(self, plan: Plan, jobs: list[Job], shipment: Shipment) -> str: ...
     def start(self) -> None: ...
@@ -65,7 +65,7 @@ def prelude(host: Host) -> str:
 def _job_prelude(host: Host) -> str:
     if not (host.ssh and prelude(host)):
         return prelude(host)
-    # Under ssh bash has read this file, and `conda` or `module` may be functions from it. In a job it has not.
+    # Under ssh, but not in a job, bash has read this file. `conda` and `module` may be functions from it.
     return f"[ -f ~/.bashrc ] && . ~/.bashrc </dev/null >/dev/null 2>&1\n{prelude(host)}"
 
 

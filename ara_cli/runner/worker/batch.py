@@ -11,7 +11,7 @@ from .files import read_json, write_json
 from .trial import TrialFolder
 
 if TYPE_CHECKING:
-    from .pack import PackJob
+    from .pack import Kept, PackJob
     from .results import ResultJob
     from .sources import SourcesJob
 
@@ -78,6 +78,20 @@ class Plan(TypedDict):
     options: Options
 
 
+class Reported(TypedDict, total=False):
+    """The fields of a trial's record that a worker knows. One that never ran has few of them."""
+
+    exit_code: int
+    started: str
+    seconds: float | None
+    ran_through: bool
+    result_file: str
+    environment: dict[str, Any]
+    files: dict[str, str]
+    kept: dict[str, Kept]
+    refused: list[str]
+
+
 class Outcome(TypedDict):
     """What a trial came to."""
 
@@ -85,7 +99,7 @@ class Outcome(TypedDict):
     seed: int
     state: str
     cause: str
-    record: dict[str, Any]  # the other fields of its record
+    record: Reported
     used: Any  # the files that it was seen to use, for the client to weigh
 
 

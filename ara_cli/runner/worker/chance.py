@@ -11,9 +11,11 @@ from typing import Any, Callable
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # Built-in functions through which chance, the clock or the process itself can get into a module.
-_UNREPEATABLE = frozenset(
-    ["urandom", "getrandom", "seed", "time", "time_ns", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns", "now", "utcnow", "today", "localtime", "gmtime", "strftime", "getpid"]
-)
+_UNREPEATABLE = {
+    *("urandom", "getrandom", "seed", "getpid"),
+    *("time", "time_ns", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns"),
+    *("now", "utcnow", "today", "localtime", "gmtime", "strftime"),
+}
 
 
 def is_installed(path: str) -> bool:

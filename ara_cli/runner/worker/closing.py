@@ -1,7 +1,7 @@
 """Takes a trial from the end of its probe to a packed outcome.
 
-Each stage is stored before the next begins. If the keeper is killed or the disk fills, whoever polls the batch
-goes on from the last one, so a probe that has exited never loses its result.
+Each stage is stored before the next begins. If the keeper is killed or the disk fills, whoever polls the
+batch goes on from the last one, so a probe that has exited never loses its result.
 """
 
 from __future__ import annotations
@@ -93,7 +93,7 @@ def _observe(outcome: Outcome, job: Job, trial: TrialFolder, begun: Begun, hashe
     """Adds what the probe was seen to use. Returns the cause, if its Python died of an exception."""
     observed = sources.after(job["sources"], trial, hasher, begun["sources"])
     environment = {**begun["environment"], **observed["environment"]}
-    outcome["record"].update(started=begun["started"], environment=environment)
+    outcome["record"].update({"started": begun["started"], "environment": environment})
     outcome["used"] = observed["used"]
     return observed["crash"]
 
@@ -108,7 +108,7 @@ def conclude(batch: Batch, job: Job, trial: TrialFolder, exited: Exit, hasher: H
     """Of a probe that ended by itself."""
     begun: Begun = read_json(trial.path(_BEGUN))
     outcome = _new_outcome(job, trial, Ending("finished", ""))
-    outcome["record"].update(exit_code=exited.code, seconds=exited.seconds)
+    outcome["record"].update({"exit_code": exited.code, "seconds": exited.seconds})
     exception = _observe(outcome, job, trial, begun, hasher)
     crash = exception
     if exited.code not in job["exit_codes"]:
@@ -128,7 +128,7 @@ def conclude(batch: Batch, job: Job, trial: TrialFolder, exited: Exit, hasher: H
             outcome["record"]["ran_through"] = False
     if os.path.exists(trial.path(REFUSAL)):
         outcome["state"], outcome["cause"] = "not_started", read_json(trial.path(REFUSAL))
-    outcome["record"].update(results.taken_from(trial))
+    outcome["record"]["result_file"] = results.taken_from(trial).get("result_file", "")
     write_json(trial.path(_CONCLUDED), outcome)
 
 
@@ -148,9 +148,9 @@ def finish(job: Job, trial: TrialFolder) -> None:
     result = None
     with contextlib.suppress(FileNotFoundError), open(trial.path(RESULT), "rb") as file:
         result = file.read()
-    packed = dict(pack.pack(job["pack"], trial, result, outcome["cause"].replace(trial.out, "{out}")))
-    outcome["cause"] = str(packed.pop("cause"))
-    outcome["record"].update(packed)
+    packed = pack.pack(job["pack"], trial, result, outcome["cause"].replace(trial.out, "{out}"))
+    outcome["cause"] = packed["cause"]
+    outcome["record"].update({"files": packed["files"], "kept": packed["kept"], "refused": packed["refused"]})
     write_json(trial.done, outcome)
 
 

@@ -156,7 +156,7 @@ def poll(batch: Batch, wanted: Wanted) -> Progress:
     with locked(batch.control_lock):
         verdicts = _verdicts(batch, batch.plan(), wanted)
         for job, seeds in wanted.items():
-            # Listed after the scheduler has spoken, so that a trial which it calls ended is seen to have begun.
+            # Listed after the scheduler has spoken, or a trial could begin and end unseen in between.
             present = set(os.listdir(batch.path(job)))
             for seed in seeds:
                 begun = f"seed-{seed}" in present

@@ -51,7 +51,7 @@ def _exit_code(work: Callable[[], None]) -> int:
 
 
 def run_and_exit(work: Callable[[], None], quickly: bool) -> NoReturn:
-    """Taking torch apart costs more than a short trial. `quickly` skips that, where it would leave no trace."""
+    """Taking torch apart costs more than a short trial. `quickly` skips that where nothing would show."""
     code = _exit_code(work)
     if quickly:
         threading._shutdown()  # type: ignore[attr-defined]

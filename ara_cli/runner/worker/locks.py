@@ -1,7 +1,7 @@
 """Locks that are safe in a folder which several machines share.
 
-`flock` dies with the last process that holds it, which a recorded pid cannot promise. But on some cluster file
-systems it holds on one machine only, and others lack it. So each machine has lock files of its own, and
+`flock` dies with the last process that holds it, which a recorded pid cannot promise. But on some cluster
+file systems it holds on one machine only, and others lack it. So each machine has lock files of its own, and
 machines keep out of each other's way with a `Lease`.
 """
 

@@ -76,10 +76,15 @@ def check(plan: Plan, devices: set[tuple[str, int]]) -> str:
 
 def _write_script(batch: Batch, plan: Plan, worker: str) -> str:
     path = batch.path("task.sh")
+    # With no arguments left, `source activate` in a setup does not take ours for its own.
+    lines = [
+        "#!/bin/bash",
+        "ara_first=$1; set --",
+        plan["prelude"],
+        f"exec {plan['launcher'].strip()} {worker}",
+    ]
     with open(path, "w", encoding="utf-8") as file:
-        file.write(
-            f"#!/bin/bash\nara_first=$1\nset --\n{plan['prelude']}\nexec {plan['launcher'].strip()} {worker}\n"
-        )
+        file.write("\n".join(lines) + "\n")
     return path
 
 
@@ -159,7 +164,7 @@ def submit(batch: Batch, plan: Plan) -> None:
 
 
 class _News:
-    """What Slurm last said of a batch. Its controller serves many people, so it is asked less and less often."""
+    """What Slurm last said of a batch. Its controller is shared, so it is asked less and less often."""
 
     def __init__(self) -> None:
         self.states: dict[int, tuple[str, str]] = {}  # with the reason, by task
@@ -324,7 +329,7 @@ def rehearse(batch: Batch, plan: Plan, device: str) -> dict[str, Any]:
         return {**read_json(answer), **found}
     if state not in _OVER:
         sbatch.ask("scancel", *sbatch.on_cluster(job_id.cluster), "--quiet", job_id.number)
-        hint = f"a test job was still {state} ({why}) after {REHEARSAL_PATIENCE} s: only the login node was tried"
+        hint = f"a test job is still {state} ({why}), so only the login node was tried"
         return {
             **facts.survey("cpu"),
             **found,
