@@ -53,3 +53,30 @@ def test_export_overwrites_nothing(project):
     project.claim(probe=False)
     assert "not an empty folder" in project.ara("export", ".", code=2).text
     assert "is inside claims/" in project.ara("export", "claims/out", code=2).text
+
+
+def test_export_fills_the_whole_layout_and_says_what_is_left(project):
+    probe = {"params": {"lr": 0.1, "api_key": "k3y-0f-this-l4b-9Zq"}}
+    project.claim(checks=[ACC | {"reference": 0.93}], probe=probe, not_proved=["other data"])
+    project.claim("PLAN", [], probe=False)
+    project.ara("adopt", "C", project.write("seed_3.json", {"acc": 0.95}))
+    done = project.json("export", "out")
+    texts = {name: project.read(f"out/{name}") for name in done["files"]}
+    index = texts["PAPER.md"].partition("## Layer Index")[2].replace("\\", "")
+    assert all(name in index for name in texts if name.startswith(("logic/", "trace/")))
+    for name, words in {
+        "logic/claims.md": [
+            "**Conditions**: lr = 0.1",
+            "seeds 3",
+            "**Sources**: src/configs/C01.yaml",
+            "acc ≥ 0.9",
+        ],
+        "logic/experiments.md": ["**Evidence**: evidence/results/C01.md"],
+        "logic/problem.md": ["### O1: C", "### G1: PLAN"],
+        "logic/concepts.md": ["## adopted"],
+        "logic/related_work.md": ["acc 0.93"],
+        "logic/solution/constraints.md": ["other data"],
+    }.items():
+        assert all(each in texts[name] for each in words), texts[name]
+    assert "logic/experiments.md: an experiment for PLAN" in done["left_to_write"]
+    assert "k3y-0f" not in "".join(texts.values())

@@ -164,3 +164,27 @@ def test_tables_that_markdown_does_not_read_are_reported(project):
     project.write("CLAIMS.md", f"# One\n\n{rows}\n# Two\n\n{indented}\n# Three\n\n{short_rule}")
     assert project.ara("import", "CLAIMS.md", code=None).text.count("does not read as a table") == 2
     assert project.show("A-1")["statement"] == "P(a|b) is high"
+
+
+def test_several_registries_may_depend_on_each_other(project):
+    header = "|ID|Claim|Depends on|Out of scope|\n|-|-|-|-|\n"
+    project.write("a.md", header + "|A1|First.|B1|Scale.|\n|SAME|Ours.|||\n")
+    project.write("b.md", header + "|B1|Second.|A1||\n|SAME|Theirs.|||\n")
+    project.write("prose.md", "No table here.\n")
+    done = project.json("import", "a.md", "b.md", "prose.md")
+    found = specs(project)
+    assert (found["A1"]["depends_on"], found["A1"]["not_proved"]) == (["B1"], ["Scale."])
+    assert "cycle" in found["B1"]["notes"][0] and found["SAME"]["statement"] == "Ours."
+    assert [(each["file"], each["line"]) for each in done["remarks"]] == [
+        ("b.md", 3),
+        ("b.md", 4),
+        ("prose.md", 0),
+    ]
+
+
+@pytest.mark.parametrize("after", ["", "\n```sh\nls\n```\n"])
+def test_an_unclosed_code_fence_hides_no_rows(project, after):
+    rows = "| A1 | One. | ok | e | f |\n"
+    text = f"{HEADER}{rows}\n```\npython run.py\n\n{HEADER}{rows.replace('1', '2')}{after}"
+    found, remarks = imported(project, text)
+    assert set(found) == {"A1", "A2"} and list(remarks) == [5] and "never closed" in remarks[5]

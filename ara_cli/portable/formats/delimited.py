@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import functools
 import re
 from itertools import chain, islice
 from typing import Any, Iterator, Sequence
@@ -99,6 +100,14 @@ def _value(cell: str, line: int, decimal_commas: bool) -> Any:
     return number_or_text(cell)
 
 
+def _unended_line(path: str) -> int:
+    """The number of the last line, if no line end follows it."""
+    count, last = 0, "\n"
+    for last in lines_of(path):  # noqa: B007
+        count += 1
+    return 0 if last.endswith("\n") else count
+
+
 def _rows(paths: Sequence[str]) -> Iterator[Row]:
     csv.field_size_limit(MAX_BYTES)
     lines = lines_of(paths[0], newline="")
@@ -110,6 +119,7 @@ def _rows(paths: Sequence[str]) -> Iterator[Row]:
     if not header:
         return
     names = _names(header, line)
+    unended_line = functools.lru_cache(None)(lambda: _unended_line(paths[0]))
     twice = {name for name in names if names.count(name) > 1}
     for line, cells in records:
         if cells == header or _is_comment(cells):  # a resumed run writes its header again
@@ -123,7 +133,7 @@ def _rows(paths: Sequence[str]) -> Iterator[Row]:
         for name in twice.intersection(row):
             if len({cell for other, cell in zip(names, cells) if other == name}) > 1:
                 row[name] = unreadable("two columns have that name; rename one")
-        if len(cells) < _filled(header):
+        if len(cells) < _filled(header) and line == unended_line():
             # The cell that it ends in may have lost digits, and the later ones are not known to be empty.
             why = f"line {line} has {len(cells)} cells under {len(names)} names; was it cut short?"
             row.update(dict.fromkeys(names[len(cells) - 1 :], unreadable(why)))

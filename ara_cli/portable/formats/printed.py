@@ -5,6 +5,7 @@ The text may be gigabytes, of one line too. Only the object in hand is held in m
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import re
@@ -58,12 +59,15 @@ def _row_at(text: _Text, start: int) -> tuple[Row, int] | None:
     """With where it ends. None if more text is needed to tell."""
     held = text.held
     line_end = held.find("\n", start, start + _CHUNK)
-    if line_end > 0 and held.startswith('{"', start):
-        try:  # by far the commonest case; an error would be slow to raise on the whole window
-            row, length = DECODER.raw_decode(held[start:line_end])
+    if line_end > 0:
+        line = held[start:line_end]
+        if (
+            '"' not in line and "\\" not in line
+        ):  # then most Python dicts differ from JSON only in their quotes
+            line = line.replace("'", '"')
+        with contextlib.suppress(ValueError, RecursionError):  # by far the commonest case, and the quickest
+            row, length = DECODER.raw_decode(line)
             return row, start + length
-        except (ValueError, RecursionError):
-            pass
     end = _end_of(held, start)
     # A quote that is still open in the last line held could hide the bracket that seemed to close it.
     if not text.is_whole and (end is None or held.find("\n", end - 1) < 0):
