@@ -43,7 +43,7 @@ def hash_source(path: str) -> str:
 
 
 def tree_files(path: str) -> list[str]:
-    """The file itself, or the files below a folder, without caches and hidden entries."""
+    """The file itself, or the files below a folder that format 1 counted: no caches or hidden entries."""
     if not os.path.isdir(path):
         return [path]
     found: list[str] = []
@@ -85,7 +85,7 @@ def tree_signature(path: str) -> str:
 
 
 class Hasher:
-    """Hashes sources and data, and remembers the costly ones for as long as their signatures hold."""
+    """Hashes files, and remembers the costly ones for as long as their signatures hold."""
 
     def __init__(self, memo: dict[str, list[str]] | None = None) -> None:
         self.memo = {} if memo is None else memo
@@ -93,19 +93,25 @@ class Hasher:
     def source(self, path: str) -> str:
         """Empty if there is no such file."""
         try:
-            if os.path.getsize(path) < CHUNK:
-                return hash_source(path)
-            return self._recall(f"source:{path}", signature(path), lambda: hash_source(path))
+            return self._file("source", path, hash_source)
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             return ""
 
-    def data(self, path: str) -> str:
+    def content(self, path: str) -> str:
+        return self._file("content", path, hash_file)
+
+    def format1_data(self, path: str) -> str:
         def compute() -> str:
             return _over_tree(path, hash_file) if os.path.isdir(path) else hash_file(path)
 
-        return self._recall(f"data:{path}", tree_signature(path), compute)
+        return self.recall(f"format1:{path}", tree_signature(path), compute)
 
-    def _recall(self, key: str, stamp: str, compute: Callable[[], str]) -> str:
+    def recall(self, key: str, stamp: str, compute: Callable[[], str]) -> str:
         if self.memo.get(key, [""])[0] != stamp:
             self.memo[key] = [stamp, compute()]
         return self.memo[key][1]
+
+    def _file(self, kind: str, path: str, compute: Callable[[str], str]) -> str:
+        if os.path.getsize(path) < CHUNK:
+            return compute(path)
+        return self.recall(f"{kind}:{os.path.realpath(path)}", signature(path), lambda: compute(path))

@@ -14,8 +14,8 @@ from ara_cli.model.arm import Params, canonical
 from ara_cli.model.masks import identities, identity
 
 # How a source came to be known. Those of DECLARED are found without running: see sources/search.py.
-Found = Literal["entry", "named", "in folder", "import", "data", "loaded", "opened"]
-DECLARED: tuple[Found, ...] = ("entry", "named", "in folder", "import")
+Found = Literal["entry", "import", "input", "named", "in folder", "data", "loaded", "opened"]
+DECLARED: tuple[Found, ...] = ("entry", "import", "input", "named", "in folder")
 MODULES: tuple[Found, ...] = ("import", "loaded")
 
 # What a digest is of: one file, in which line endings do not count; all such files of a folder; the bytes
@@ -35,6 +35,7 @@ class Source:
     meaning: str = ""  # a digest that leaves out what does not count: comments, layout, side files
     place: str = ""  # if set, only this checkout or host can tell whether it has changed
     without: tuple[str, ...] = ()  # patterns of the files of a folder that its digest leaves out
+    partly_ignored: bool = False  # of data: git ignores some of it, so a clone may hold only the rest
 
     @property
     def key(self) -> Key:

@@ -1,9 +1,10 @@
-"""Reads the imports of Python source, without running it."""
+"""Reads the imports of Python source, without running it. Format 1's fingerprint rests on this too."""
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
+
+from ara_cli.portable.literals import parse_python
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _DEFINITION = re.compile(rb"\n(def |class |@)")
@@ -18,14 +19,6 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
             yield from _statements(child)
 
 
-def _parse(source: bytes) -> ast.AST | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):  # running it will say so
-        return None
-
-
 def imported_names(source: bytes) -> list[str]:
     """Dotted names, with leading dots if relative. `from a import b` gives a.b, which may be a module."""
     last = source.rfind(b"import")
@@ -33,7 +26,7 @@ def imported_names(source: bytes) -> list[str]:
         return []
     # Most of a file lies past its last import. A cut that lands inside a string fails to parse.
     rest = _DEFINITION.search(source, last)
-    tree = (_parse(source[: rest.start()]) if rest else None) or _parse(source)
+    tree = (parse_python(source[: rest.start()]) if rest else None) or parse_python(source)
     if tree is None:
         return []
     names = []
