@@ -184,9 +184,9 @@ def file_like_literals(source: bytes) -> list[str]:
     return _short([os.fsdecode(tested or dotted) for tested, dotted in _FILE_LIKE.findall(source)])
 
 
-def variables_in(name: str, content: bytes, literals: Literals) -> set[str]:
+def variables_in(name: str, content: bytes, texts: list[str]) -> set[str]:
     """The names of shell variables that a source may read."""
-    found = {text for text in literals.texts if re.fullmatch(r"[A-Z][A-Z0-9_]*", text)}
+    found = {text for text in texts if re.fullmatch(r"[A-Z][A-Z0-9_]*", text)}
     if is_code(name, content) or is_config(name):
         named = rb"""(?:\$[{(]?(?:(?:oc\.)?env:)?|(?:environ(?:\.get)?|getenv)[\[(]\s*\\?["'])([A-Za-z_]\w*)"""
         found.update(map(os.fsdecode, re.findall(named, content)))

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from ara_cli.hashing import Hasher
-from ara_cli.model.version import Kind, Source
+from ara_cli.model.version import MODULES, Kind, Source
 from ara_cli.portable import globs, trees
-from ara_cli.portable.literals import Literals, literals_in, notebook_as_python, read_source
+from ara_cli.portable.literals import Literals, is_code, literals_in, notebook_as_python, read_source
+from ara_cli.portable.places import is_outside
 from ara_cli.sources import journal
 from ara_cli.sources.checkout import Checkout
 from ara_cli.sources.imports import imported_names
@@ -109,3 +110,11 @@ class Scanner:
             return True
         written = journal.written_here(self.checkout)
         return globs.matcher(written)(key) or any(globs.is_within(path, key) for path in written)
+
+    def is_kept(self, source: Source) -> bool:
+        """Whether evidence may hold a copy: of code, and of other files only if git tracks them."""
+        if source.kind != "file" or is_outside(source.path) or self.checkout.ignores(source.path):
+            return False
+        if source.found in MODULES or self.checkout.tracks(source.path):
+            return True
+        return is_code(source.path, self.text(f"{self.root}/{source.path}"))

@@ -1,0 +1,100 @@
+"""What `show` says of a claim's sources and surroundings, beyond whether they are stale."""
+
+import functools
+import os
+from collections.abc import Iterator, Sequence
+
+from ara_cli.hashing import hash_bytes
+from ara_cli.model.trial import Trial
+from ara_cli.model.version import Source, Version
+from ara_cli.portable.places import is_outside
+from ara_cli.sources.scanner import Scanner
+
+_SHOWN = 5
+
+
+def _some(names: Sequence[str]) -> str:
+    if len(names) <= _SHOWN:
+        return ", ".join(names)
+    return f"{', '.join(names[:_SHOWN])} and {len(names) - _SHOWN} more"
+
+
+def _why_not_compared(source: Source, scanner: Scanner) -> str:
+    """Empty for a file that no longer counts."""
+    if source.place.startswith("@"):
+        return f"on the host {source.place[1:]}"
+    if source.kind == "data":
+        return "data that is not here" if not source.place else "data of another machine"
+    if not source.place or scanner.checkout.is_here(source.place):
+        return ""
+    if is_outside(source.path):
+        return "outside the project of another checkout"
+    return "git-ignored, or written by a probe, in another checkout"
+
+
+def _not_compared(trials: Sequence[Trial], today: Sequence[Version], scanner: Scanner) -> Iterator[str]:
+    compared = {key for version in today for key in version.by_key}
+    by_reason: dict[str, set[str]] = {}
+    for version in {trial.version for trial in trials if trial.version}:
+        for source in version.sources:
+            if source.key not in compared and (reason := _why_not_compared(source, scanner)):
+                by_reason.setdefault(reason, set()).add(source.path)
+    for reason, paths in sorted(by_reason.items()):
+        yield f"not compared: {_some(sorted(paths))} ({reason})"
+
+
+def _variables(trials: Sequence[Trial]) -> Iterator[str]:
+    recorded: dict[str, set[str]] = {}
+    for trial in trials:
+        for name, digest in trial.record.environment.variables.items():
+            recorded.setdefault(name, set()).add(digest)
+    described = []
+    for name, digests in sorted(recorded.items()):
+        if name not in os.environ:
+            described.append(f"{name} (not set here)")
+        elif digests != {hash_bytes(os.fsencode(os.environ[name]))[:16]}:
+            described.append(f"{name} (another value here)")
+        else:
+            described.append(name)
+    if described:
+        yield f"shell variables that the sources name were set: {', '.join(described)}"
+
+
+@functools.cache
+def _distributions() -> dict[str, list[str]]:
+    from importlib import metadata
+
+    return dict(metadata.packages_distributions())
+
+
+@functools.cache
+def _installed(module: str) -> str:
+    """Empty if ara's Python does not have it."""
+    from importlib import metadata, util
+
+    try:
+        return metadata.version(module)
+    except (metadata.PackageNotFoundError, ValueError):
+        names = _distributions().get(module, []) if module.isidentifier() and util.find_spec(module) else []
+        return metadata.version(names[0]) if len(set(names)) == 1 else ""
+
+
+def _is_same_release(one: str, other: str) -> bool:
+    """A module's __version__ may be shorter than its package's, or lack the name of the build."""
+    numbers = (version.partition("+")[0].split(".") for version in (one, other))
+    return all(a.lstrip("0") == b.lstrip("0") for a, b in zip(*numbers, strict=False))
+
+
+def _libraries(trials: Sequence[Trial]) -> Iterator[str]:
+    recorded = {pair for trial in trials for pair in trial.record.environment.libraries.items()}
+    differing = [
+        f"{name} {version} then, {_installed(name)} here"
+        for name, version in sorted(recorded)
+        if _installed(name) and not _is_same_release(version, _installed(name))
+    ]
+    if differing:
+        yield f"libraries differ: {'; '.join(differing)}"
+
+
+def remarks(trials: Sequence[Trial], today: Sequence[Version], scanner: Scanner) -> list[str]:
+    return [*_not_compared(trials, today, scanner), *_variables(trials), *_libraries(trials)]
