@@ -15,7 +15,7 @@ def diff(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Compare the metrics, params, sources and environment of two runs."""
+    """Compare two runs: metrics, params, environment, and the lines that changed."""
     from ara_cli.commands.diff import diff
     from ara_cli.report.comparison import comparison_lines
 

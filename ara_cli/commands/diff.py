@@ -2,22 +2,27 @@
 
 from collections.abc import Sequence
 
-from ara_cli.commands.logs import find_run
 from ara_cli.errors import AraError
-from ara_cli.project.index import open_project
-from ara_cli.views.compare import compare
-from ara_cli.views.view import Comparison
+from ara_cli.ledger.code import find_code
+from ara_cli.model.evidence import Run
+from ara_cli.model.version import Source
+from ara_cli.planning.settle import settled_project
+from ara_cli.views.compare import Comparison, compare
 
 
 def diff(start: str, name: str, run_names: Sequence[str]) -> Comparison:
-    project = open_project(start)
-    head = project.find(name)
-    evidence = project.evidence(head)
+    project = settled_project(start)
+    entry = project.find(name)
+    evidence = project.evidence(project.owner(entry))
     if len(run_names) not in (0, 2):
         raise AraError("name two runs, or none for the latest two", "`ara show` lists them")
-    runs = [find_run(evidence, each) for each in run_names] or [run for run in evidence.runs if run.attempts][
-        -2:
-    ]
+    runs = [evidence.find_run(each) for each in run_names]
+    if not runs:
+        runs = [run for run in evidence.runs if run.trials][-2:]
     if len(runs) < 2:
-        raise AraError(f"{head['id']} has fewer than two runs to compare")
-    return compare(project.spec(head).claim, *runs)
+        raise AraError(f"{entry['id']} has fewer than two runs to compare")
+
+    def code_of(source: Source, run: Run) -> bytes | None:
+        return find_code(project.root, source, run.start.commit)
+
+    return compare(entry["id"], project.criteria(entry), runs[0], runs[1], code_of)

@@ -25,8 +25,12 @@ _CODE_ENDINGS = (".py", ".ipynb", *SHELL_ENDINGS, *_HASH_COMMENTS, *_SLASH_COMME
 
 _QUOTED = r""""((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'"""
 _BARE = r"""([^\s"'`,;=:<>|&()\[\]{}]+)"""
-_FILE_LIKE = re.compile(rb"""(?:(?:exists|is_?file|Path)\(\s*)["']([\w-]+)["']|["']([\w./ +@~-]*[./][\w./ +@~-]*\w)["']""")
-_WRITERS = re.compile(r"save\w*|to_(csv|json|pickle|parquet|hdf|excel|latex|netcdf)|imwrite|imsave|FileHandler")
+_FILE_LIKE = re.compile(
+    rb"""(?:(?:exists|is_?file|Path)\(\s*)["']([\w-]+)["']|["']([\w./ +@~-]*[./][\w./ +@~-]*\w)["']"""
+)
+_WRITERS = re.compile(
+    r"save\w*|to_(csv|json|pickle|parquet|hdf|excel|latex|netcdf)|imwrite|imsave|FileHandler"
+)
 _MAGIC = re.compile(r"(?m)^([ \t]*)((?:\w+[ \t]*=[ \t]*)?(?:%{1,2}[a-z]|![\w./{$]).*)$")
 
 
@@ -50,7 +54,10 @@ def is_python(name: str, content: bytes) -> bool:
 
 
 def is_shell(name: str, content: bytes) -> bool:
-    return name.lower().endswith(SHELL_ENDINGS) or re.match(rb"#!.*\b(ba|z|da|k)?sh\b", content[:100]) is not None
+    return (
+        name.lower().endswith(SHELL_ENDINGS)
+        or re.match(rb"#!.*\b(ba|z|da|k)?sh\b", content[:100]) is not None
+    )
 
 
 def read_source(path: str) -> bytes:
@@ -188,6 +195,8 @@ def variables_in(name: str, content: bytes, texts: list[str]) -> set[str]:
     """The names of shell variables that a source may read."""
     found = {text for text in texts if re.fullmatch(r"[A-Z][A-Z0-9_]*", text)}
     if is_code(name, content) or is_config(name):
-        named = rb"""(?:\$[{(]?(?:(?:oc\.)?env:)?|(?:environ(?:\.get)?|getenv)[\[(]\s*\\?["'])([A-Za-z_]\w*)"""
+        named = (
+            rb"""(?:\$[{(]?(?:(?:oc\.)?env:)?|(?:environ(?:\.get)?|getenv)[\[(]\s*\\?["'])([A-Za-z_]\w*)"""
+        )
         found.update(map(os.fsdecode, re.findall(named, content)))
     return found

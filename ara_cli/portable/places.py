@@ -20,7 +20,9 @@ NEVER_NAMES = frozenset(
 _NEVER_STARTS = (".env", "mlflow.db", "torchinductor_")
 _NEVER_ENDS = (".egg-info", ".dist-info")
 _OUR_EVIDENCE = re.compile(r"evidence(/\.|/[^/]+/(decisions|\d{8}-\d{6}-)|$)")
-_SYSTEM = re.compile(r"/(usr/(?!src/)|opt/homebrew/|(s?bin|lib\d*|etc|proc|sys|dev|nix|snap|System|Library)/)")
+_SYSTEM = re.compile(
+    r"/(usr/(?!src/)|opt/homebrew/|(s?bin|lib\d*|etc|proc|sys|dev|nix|snap|System|Library)/)"
+)
 _PART_OF_AN_ENVIRONMENT = re.compile(r"/(?=(bin|etc|share|include|lib(64)?/python[\d.]*)/)")
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 OWN_CODE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))

@@ -131,7 +131,7 @@ class Checkout:
         return self.watch.shared("ignored folders", find)
 
     def is_private(self, key: str) -> bool:
-        """Whether a clone would lack it: it is ignored, outside the project, or behind a link that leads out."""
+        """Whether a clone would lack it: it is ignored, outside, or behind a link that leads out."""
         if is_outside(key) or self.ignores(key) or key in self._mostly_ignored:
             return True
         return not is_within(os.path.realpath(f"{self.root}/{key}"), self.root)

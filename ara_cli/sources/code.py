@@ -44,7 +44,11 @@ class Code:
     def own_files(self) -> list[str]:
         """Those that a commit of the project should hold."""
         sources = self.version.sources
-        return [each.path for each in sources if each.kind == "file" and not each.place and self._is_own(each.path)]
+        return [
+            each.path
+            for each in sources
+            if each.kind == "file" and not each.place and self._is_own(each.path)
+        ]
 
     @property
     def to_keep(self) -> dict[str, str]:
@@ -57,7 +61,9 @@ class Code:
         checkout = self.search.scanner.checkout
         if not checkout.git_folder:
             return []
-        earlier = [source.path for source in self._still_there() if source.kind == "file" and not source.place]
+        earlier = [
+            source.path for source in self._still_there() if source.kind == "file" and not source.place
+        ]
         keys = dict.fromkeys([*self.own_files, *filter(self._is_own, earlier)])
         return untracked_warning([key for key in keys if not checkout.tracks(key)])
 
@@ -89,13 +95,17 @@ class Code:
         scanner = self.search.scanner
         names = variables_in("command.sh", os.fsencode(self.probe.command or ""), [])
         for key, found in self.search.files.items():
-            if found != "in folder" and (is_code(key) or is_config(key) or "." not in posixpath.basename(key)):
+            if found != "in folder" and (
+                is_code(key) or is_config(key) or "." not in posixpath.basename(key)
+            ):
                 path = self.search.places.locate(key)
                 names |= variables_in(key, scanner.text(path), scanner.literals(path).texts)
         return sorted(names)
 
     def _folders_if_unwatched(self) -> list[str]:
-        scripts = [key for key, found in self.search.files.items() if found == "entry" and key.endswith(".py")]
+        scripts = [
+            key for key, found in self.search.files.items() if found == "entry" and key.endswith(".py")
+        ]
         if not scripts:
             return []
         folders = [*self.search.import_folders(), *map(posixpath.dirname, scripts)]
@@ -107,11 +117,15 @@ class Code:
         names, folders = search.names_to_watch()
         if self.probe.function:  # its arms share one import only if their jobs are equal
             names = [name for name in names if "." in name or "/" in name]
-            folders = [name for name in folders if "/" in name or search.watch.kind(search.places.locate(name))]
+            folders = [
+                name for name in folders if "/" in name or search.watch.kind(search.places.locate(name))
+            ]
         resets_path = any(each.resets_path for each, _ in search.names)
         package = search.places.package
         declared = {
-            source.path: Declared(digest=source.digest, meaning=source.meaning, found=source.found, place=source.place)
+            source.path: Declared(
+                digest=source.digest, meaning=source.meaning, found=source.found, place=source.place
+            )
             for source in self.version.sources
             if source.kind == "file" and (in_place or not is_outside(source.path))
         }
@@ -159,7 +173,9 @@ def prepare(probe: Probe, recorded: Sequence[Version], evidence: Evidence, scann
         scanner.learn(source)
     search = Search(probe, scanner, written)
     here = scanner.checkout.take_a_name()
-    sources = [declared_source(key, found, search, here) for key, found in sorted(declared_keys(search).items())]
+    sources = [
+        declared_source(key, found, search, here) for key, found in sorted(declared_keys(search).items())
+    ]
     return Code(
         version=Version(call_of(probe), sources, data=list(probe.data), place=here),
         takes_turns=feeding.takes_turns(trials, scanner),

@@ -75,7 +75,9 @@ class _History:
 
     def authors(self, path: str, leftover: Leftover, reader: Trial) -> list[Trial]:
         """The trials that may have left this file as it was read."""
-        earlier = [trial for trial in self.writers(path) if trial is not reader and span(trial) < span(reader)]
+        earlier = [
+            trial for trial in self.writers(path) if trial is not reader and span(trial) < span(reader)
+        ]
         if not leftover.digest:  # without a digest, only a trial in the same folder can be the one
             earlier = [each for each in earlier if each.record.traffic.place == reader.record.traffic.place]
         fitting = [
@@ -173,9 +175,9 @@ def _ways_out(path: str, rewrote: bool) -> str:
     if is_outside(path):
         return rerun
     if rewrote:
-        return f"if each trial only adds to it, put  outputs: [{path}]  in the probe (no rerun); otherwise {rerun}"
+        return f"if each trial only adds to it, put  outputs: [{path}]  in the probe (no rerun); or {rerun}"
     name = path.partition("/**")[0]
-    return f"if it is a download or a cache, put  data: [{name}]  in the probe (no rerun); otherwise {rerun}"
+    return f"if it is a download or a cache, put  data: [{name}]  in the probe (no rerun); or {rerun}"
 
 
 def clash_with_other_claims(trial: Trial, scanner: Scanner) -> tuple[str, str] | None:
@@ -190,7 +192,7 @@ def clash_with_other_claims(trial: Trial, scanner: Scanner) -> tuple[str, str] |
 
 
 def voided(trials: Sequence[Trial], probe: Probe, scanner: Scanner) -> dict[Trial, str]:
-    """Each trial that was fed by another, with the cause. It needs all trials of the probe, exploratory too."""
+    """Each trial that was fed by another, with the cause. It needs the exploratory trials too."""
     if not any(map(_touches_files, trials)):
         return {}
     rules = _Rules(trials, probe, scanner)

@@ -86,7 +86,9 @@ class _Filing:
         return self._role_of_unseen_write(touch)
 
     def _role_of_own_write(self, touch: Touch) -> Role:
-        was_a_source = touch["read_as_found"] or (touch["is_code"] and touch["declared"] and touch["read_back"])
+        was_a_source = touch["read_as_found"] or (
+            touch["is_code"] and touch["declared"] and touch["read_back"]
+        )
         if was_a_source and self.kept_its_meaning(touch):  # a notebook run in place, or a config saved again
             return "source"
         if touch["is_code"] and touch["read_as_found"]:
@@ -99,7 +101,9 @@ class _Filing:
         if not declared and not touch["read_as_found"]:  # it changed before the trial first used it
             if is_outside(key) or not touch["digest"]:
                 return "written"
-            is_authored = touch["is_code"] or (touch["read_back"] and is_config(key)) or self.checkout.tracks(key)
+            is_authored = (
+                touch["is_code"] or (touch["read_back"] and is_config(key)) or self.checkout.tracks(key)
+            )
             if not is_authored:
                 return "written"
             return "source" if self.kept_its_meaning(touch) else "edited"
@@ -202,7 +206,9 @@ def filed(root: str, claim: str, trial: str, used: Any) -> Iterator[Use]:
         return
     filing = _Filing(root, used)
     use = filing.use()
-    kept = [source for source in use.sources if source.digest in used["texts"] and filing.scanner.is_kept(source)]
+    kept = [
+        source for source in use.sources if source.digest in used["texts"] and filing.scanner.is_kept(source)
+    ]
     with tempfile.TemporaryDirectory() if kept else contextlib.nullcontext("") as folder:
         for number, source in enumerate(kept):
             use.to_keep[source.digest] = path = f"{folder}/{number}{os.path.splitext(source.path)[1]}"

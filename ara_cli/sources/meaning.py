@@ -129,7 +129,9 @@ def _yaml(content: bytes) -> str | None:
     try:
         documents = list(yaml.compose_all(content, yaml.SafeLoader))
         # Hydra reads this one comment.
-        return ascii([_HYDRA_HEADER.findall(content.removeprefix(b"\xef\xbb\xbf")), *map(describe, documents)])
+        return ascii(
+            [_HYDRA_HEADER.findall(content.removeprefix(b"\xef\xbb\xbf")), *map(describe, documents)]
+        )
     except (yaml.YAMLError, KeyError):
         return None
 

@@ -121,7 +121,9 @@ def _is_placeholder(key: str) -> bool:
     return key.endswith((".gitkeep", ".gitignore"))
 
 
-def _data_to_hash(probe: Probe, recorded: Sequence[Version], search: Search, written: Sequence[str]) -> list[str]:
+def _data_to_hash(
+    probe: Probe, recorded: Sequence[Version], search: Search, written: Sequence[str]
+) -> list[str]:
     needed = []
     for path in probe.data:
         earlier = [version for version in recorded if path not in version.data]
@@ -148,7 +150,9 @@ def version_today(
     search = Search(probe, scanner, written, trusted)
     sources = _recorded_sources(current, search, [*output_patterns(probe), *written])
     known = {source.path for version in current for source in version.sources}
-    place = next((version.place for version in reversed(current) if scanner.checkout.is_here(version.place)), "")
+    place = next(
+        (version.place for version in reversed(current) if scanner.checkout.is_here(version.place)), ""
+    )
     place = place or scanner.checkout.name
     for key, found in declared_keys(search).items():
         if key not in known:

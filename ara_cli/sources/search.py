@@ -38,8 +38,8 @@ def _unique(*groups: Iterable[str]) -> Folders:
 
 
 class Search:
-    """`trusted` are the files that records already have as declared. Given those, the search only has to notice
-    new ones, and it parses a file for its literals only if a quick guess finds such a one."""
+    """`trusted` are the files that records already have as declared. Given those, the search only has to
+    notice new ones, and it parses a file for its literals only if a quick guess finds such a one."""
 
     def __init__(
         self, probe: Probe, scanner: Scanner, written: Sequence[str], trusted: Collection[str] | None = None
@@ -213,7 +213,9 @@ class Search:
             return self._named_by(key, bases)
 
         def guess() -> list[str]:
-            return self._files_called(file_like_literals(self.scanner.python(self.places.locate(key))), key, bases)
+            return self._files_called(
+                file_like_literals(self.scanner.python(self.places.locate(key))), key, bases
+            )
 
         guessed = self.watch.shared(("guessed", key, bases, *self.places.package), guess)
         if all(each in self._trusted or not self._counts(each) for each in guessed):
@@ -258,7 +260,9 @@ class Search:
         """Nothing under `outputs` hides one of these."""
         path = self.places.locate(pattern)
         kind = self.watch.kind(path)
-        paths = self.watch.glob(globs.escape(path) if kind else f"{globs.escape(self.scanner.root)}/{pattern}")
+        paths = self.watch.glob(
+            globs.escape(path) if kind else f"{globs.escape(self.scanner.root)}/{pattern}"
+        )
         keys = [key for key in map(self.places.key, paths) if self.may_count(key)]
         if not keys:
             self.missing.append(f"inputs: nothing matches '{pattern}'")
@@ -271,7 +275,9 @@ class Search:
         files, folders = [], []
         for names, bases in self.names:
             files += self._keys([*names.files, *names.targets], bases)
-            folders += [key for key in self._keys([*names.folders, *names.targets], bases) if key not in bases]
+            folders += [
+                key for key in self._keys([*names.folders, *names.targets], bases) if key not in bases
+            ]
         for key in self._scanned:
             literals = self.scanner.literals(self.places.locate(key))
             texts = [text for text in (*literals.texts, *literals.targets) if re.search(r"/|\.[^\W\d]", text)]
@@ -284,5 +290,9 @@ class Search:
 
 
 def _as_patterns(keys: Iterable[str]) -> list[str]:
-    usable = (key for key in keys if not is_outside(key) and re.match(r"[^-].*", key) and re.search(r"[^\W\d_]", key))
+    usable = (
+        key
+        for key in keys
+        if not is_outside(key) and re.match(r"[^-].*", key) and re.search(r"[^\W\d_]", key)
+    )
     return sorted(set(map(words.as_glob, usable)))

@@ -6,8 +6,8 @@ import os
 import re
 from typing import NamedTuple
 
-from .hook.sitecustomize import END_OF_NOTE
 from ...portable.watching import Crash
+from .hook.sitecustomize import END_OF_NOTE
 
 _USES = ("read", "loaded", "started", "wrote")
 

@@ -1,7 +1,7 @@
 """Keeps the hook on the path of a Python that a wrapper starts after it has set PYTHONPATH anew.
 
-Programs that start Python are found through small scripts that put the hook back. Bash also puts it back before
-each command, which covers a Python named by its path, and a wrapper that activates another environment.
+Programs that start Python are found through small scripts that put the hook back. Bash also puts it back
+before each command, which covers a Python named by its path, and a wrapper that activates an environment.
 """
 
 from __future__ import annotations

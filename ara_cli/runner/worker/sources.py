@@ -10,20 +10,31 @@ from typing import Any, TypedDict
 
 from ...hashing import Hasher, hash_bytes
 from ...portable import globs, literals, trees
+from ...portable.credentials import is_credential
 from ...portable.places import Places
-from ...portable.redact import is_credential
+from ...portable.watching import Crash, Declared, Folder, SourcesJob, Used
 from . import shims
 from .files import write_bytes
 from .hook import sitecustomize as hook
 from .notes import Notes
 from .touches import Survey
 from .trial import NoResult, TrialFolder
-from ...portable.watching import Crash, Declared, Folder, SourcesJob, Used
 
 __all__ = ["SourcesJob"]
 
 # These differ from one shell or trial to the next, and say nothing of the experiment.
-_ROUTINE_VARIABLES = ("HOME", "USER", "PATH", "PWD", "OLDPWD", "SHELL", "TMPDIR", "PYTHONPATH", "BASH_ENV", "_")
+_ROUTINE_VARIABLES = (
+    "HOME",
+    "USER",
+    "PATH",
+    "PWD",
+    "OLDPWD",
+    "SHELL",
+    "TMPDIR",
+    "PYTHONPATH",
+    "BASH_ENV",
+    "_",
+)
 
 
 class Before(TypedDict):
@@ -114,9 +125,9 @@ def _edited(job: SourcesJob, places: Places, hasher: Hasher) -> list[str]:
     for key, declared in job["declared"].items():
         path = places.locate(key)
         is_code = literals.is_code(key) and not key.endswith(".ipynb")
-        if is_code and trees.file_digest(path, hasher) != declared["digest"]:
-            if not _has_same_meaning(key, declared, path):
-                edited.append(key)
+        differs = is_code and trees.file_digest(path, hasher) != declared["digest"]
+        if differs and not _has_same_meaning(key, declared, path):
+            edited.append(key)
     return edited
 
 
@@ -141,7 +152,11 @@ def _data_without_side_files(folder: Folder, survey: Survey, root: str) -> Folde
     inside = [touch for key, touch in survey.touches.items() if key.startswith(folder["path"] + "/")]
     if not any(touch["wrote"] and touch["modified"] for touch in inside):
         return folder
-    written = [*survey.job["written"], *survey.written, *(touch["path"] for touch in inside if touch["wrote"])]
+    written = [
+        *survey.job["written"],
+        *survey.written,
+        *(touch["path"] for touch in inside if touch["wrote"]),
+    ]
     return _data(folder["path"], sorted({*survey.job["outputs"], *written}), root, survey.hasher)
 
 
@@ -163,7 +178,9 @@ def _crash(notes: Notes, survey: Survey) -> str:
 def _variables(names: set[str], job: SourcesJob) -> dict[str, str]:
     hashes = {}
     for name in sorted(names & os.environ.keys()):
-        is_routine = name in _ROUTINE_VARIABLES or name in job["set_by_spec"] or name.startswith(("ARA_", "SLURM_"))
+        is_routine = (
+            name in _ROUTINE_VARIABLES or name in job["set_by_spec"] or name.startswith(("ARA_", "SLURM_"))
+        )
         if not is_routine and not is_credential(name, os.environ[name]):
             hashes[name] = hash_bytes(os.fsencode(os.environ[name]))[:16]
     return hashes
@@ -192,7 +209,10 @@ def after(job: SourcesJob, trial: TrialFolder, hasher: Hasher, before: Before) -
         checkout=job["checkout"],
         host=job["host"],
     )
-    environment: dict[str, Any] = {"libraries": notes.libraries, "variables": _variables(survey.variables, job)}
+    environment: dict[str, Any] = {
+        "libraries": notes.libraries,
+        "variables": _variables(survey.variables, job),
+    }
     if "python" in notes.facts:
         environment["python"] = notes.facts["python"]
     if "threads" in notes.facts:

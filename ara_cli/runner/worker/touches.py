@@ -13,9 +13,9 @@ from collections import Counter
 from ...hashing import Hasher
 from ...portable import globs, literals, trees
 from ...portable.places import Places, is_outside
+from ...portable.watching import Folder, SourcesJob, Touch
 from .hook import sitecustomize as hook
 from .notes import Notes, Sighting, Stamp, as_stamp
-from ...portable.watching import Folder, SourcesJob, Touch
 
 _MAX_HASHED_OUTPUT, _HASHED_OUTPUTS = 32 << 20, 256 << 20
 _MAX_TEXT, _ALL_TEXTS = 1 << 20, 4 << 20  # the second, once compressed
@@ -35,7 +35,7 @@ def _head(path: str) -> bytes:
 
 
 class Survey:
-    """`start` is when the trial began, by the file system's clock; `stamps` are of the declared files then."""
+    """`start` is when the trial began, by the file system's clock. `stamps` are the declared files' then."""
 
     def __init__(
         self, job: SourcesJob, places: Places, hasher: Hasher, start: int, stamps: dict[str, str]
@@ -89,7 +89,9 @@ class Survey:
             if touch:
                 self.touches[key] = touch
                 named = [each for each in self._named_by(touch) if each not in self._sightings]
-                self._sightings.update({each: [Sighting("started", stamp_of(self._path(each)), "")] for each in named})
+                self._sightings.update(
+                    {each: [Sighting("started", stamp_of(self._path(each)), "")] for each in named}
+                )
                 queue += named
         self.folders = [self._sum_up(folder, *listing) for folder, listing in listings.items()]
 
@@ -118,7 +120,7 @@ class Survey:
         return [path for pattern in patterns for path in glob.glob(f"{root}/{pattern}")]
 
     def _find_unseen_writes(self) -> None:
-        """A shell or C code raises no audit event, but the command or a literal mostly names what it writes."""
+        """A shell or C code raises no audit event, but the sources mostly name what it writes."""
         paths = self._matches(self.job["names"])
         for folder in filter(os.path.isdir, self._matches(self.job["folders"])):
             if not self._is_data(self.key(folder)) and self.places.may_count(self.key(folder)):
@@ -157,7 +159,9 @@ class Survey:
         left_over = [name for name in earlier if globs.is_pattern(name) and endings[trees.ending_of(name)]]
         is_ignored = any(globs.is_within(folder, each) for each in self.job["ignored"])
         kind = "listing" if is_ignored else "folder"
-        relevant = sorted(each for each in without if each.startswith("*") or each.split("/")[0] == folder.split("/")[0])
+        relevant = sorted(
+            each for each in without if each.startswith("*") or each.split("/")[0] == folder.split("/")[0]
+        )
         files = trees.files_of(path, folder, relevant, old)
         digest = trees.tree_digest(path, files, kind, self.hasher) if files else ""
         return Folder(path=folder, kind=kind, digest=digest, without=relevant, left_over=left_over)
@@ -179,7 +183,9 @@ class Survey:
         path, sightings = self._path(key), self._sightings[key]
         now = stamp_of(path)
         uses = {each.use for each in sightings}
-        reads = [(each.stamp, each.copy) for each in sightings if each.use in ("read", "loaded") and each.stamp]
+        reads = [
+            (each.stamp, each.copy) for each in sightings if each.use in ("read", "loaded") and each.stamp
+        ]
         first = self._stamp_before(key)
         changed = not first.has_content_of(now) if first else self._is_new(now) or "wrote" in uses
         as_found = [stamp for stamp, _ in reads if stamp.has_content_of(first) and stamp.size]
@@ -193,13 +199,17 @@ class Survey:
         if is_outside(key) and not is_code and key not in self.job["declared"] and not changed:
             return None
         huge = not changed and now is not None and now.size > trees.HUGE_FILE and self._may_be_ignored(key)
-        seen = [self._carry(key, copy) for _, copy in reads if copy and not self._is_declared_as_is(key, changed)]
+        seen = [
+            self._carry(key, copy) for _, copy in reads if copy and not self._is_declared_as_is(key, changed)
+        ]
         return Touch(
             path=key,
             use=use,
             declared=self.job["declared"].get(key),
             seen=list(dict.fromkeys(seen)),
-            digest=self._digest(key, now, changed, huge, is_source=is_code or (bool(use) and "wrote" not in uses)),
+            digest=self._digest(
+                key, now, changed, huge, is_source=is_code or (bool(use) and "wrote" not in uses)
+            ),
             huge=huge,
             read_as_found=bool(as_found),
             read_back=changed and any(not stamp.has_content_of(first) for stamp, _ in reads),
@@ -227,7 +237,9 @@ class Survey:
         """Of a file that did not change."""
         if not use or stamp is None:
             return False
-        may_be_left_over = use == "read" and (self._was_written(key) or stamp.modified / 1e9 >= self.job["since"])
+        may_be_left_over = use == "read" and (
+            self._was_written(key) or stamp.modified / 1e9 >= self.job["since"]
+        )
         declared = self.job["declared"].get(key)
         if declared:
             is_as_declared = trees.file_digest(self._path(key), self.hasher) == declared["digest"]
@@ -250,7 +262,7 @@ class Survey:
             self._hashed += now.size
             if now.size > _MAX_HASHED_OUTPUT or (self._hashed > _HASHED_OUTPUTS and not is_source):
                 return ""
-        if is_source or self._sightings[key][:1] and self._sightings[key][0].use != "wrote":
+        if is_source or (self._sightings[key][:1] and self._sightings[key][0].use != "wrote"):
             return self._carry(key, path)
         return trees.file_digest(path, self.hasher)
 

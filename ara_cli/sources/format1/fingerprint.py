@@ -24,7 +24,9 @@ def _fingerprint(probe: Probe, search: Search, scanner: Scanner) -> Fingerprint:
         "env": {name: hash_bytes(value.encode())[:16] for name, value in probe.env.items()},
         "result": probe.source.path,
     }
-    return Fingerprint(_digest(described, files), _digest(described, core), described, files, list(probe.data))
+    return Fingerprint(
+        _digest(described, files), _digest(described, core), described, files, list(probe.data)
+    )
 
 
 def measure(probe: Probe, recorded: Sequence[Version], scanner: Scanner) -> tuple[Fingerprint, list[Source]]:

@@ -25,7 +25,9 @@ _INSTALLED = (".venv/*", "venv/*", "*-packages/*", "*/bin/python*")
 def _as_pattern(template: command.Template) -> str:
     """Seeds and devices are not part of a fingerprint, so `{seed}.yaml` stands for every such file."""
     slots = {"seed": ANY_NUMBER, "device": ANY_TEXT, "out": "/dev/null", "python": "python"}
-    return "".join(slots.get(part, f"{{{part}}}") if index % 2 else part for index, part in enumerate(template))
+    return "".join(
+        slots.get(part, f"{{{part}}}") if index % 2 else part for index, part in enumerate(template)
+    )
 
 
 def _as_glob(pattern: str) -> str:

@@ -107,7 +107,8 @@ def stamp(path: str) -> str:
 
 def _is_own(path: str) -> bool:
     return any(
-        path.startswith(folder + "/") and "-packages/" not in path[len(folder) :] for folder in _memory.watched
+        path.startswith(folder + "/") and "-packages/" not in path[len(folder) :]
+        for folder in _memory.watched
     )
 
 
@@ -215,7 +216,9 @@ def _on_import(name: str, file: str | None, *_: object) -> None:
 def _note_crash(error: BaseException, code: object) -> None:
     import traceback
 
-    in_own_code = any(_is_own(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__))
+    in_own_code = any(
+        _is_own(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__)
+    )
     script = (getattr(sys, "argv", None) or [""])[0]
     script = "" if script in ("", "-", "-c") else os.path.abspath(script)
     message = f"{type(error).__name__}: {error}".strip(": ").partition("\n")[0].replace("\0", "")
