@@ -66,8 +66,8 @@ def drop_committed(root: str) -> None:
         for claim in layout.visible(parent):
             for name in layout.visible(f"{parent}/{claim}"):
                 path = f"{parent}/{claim}/{name}"
-                is_complete = os.path.isfile(path) or os.path.exists(f"{path}/{layout.RUN_END}")
-                if is_complete and copies.is_committed(path):
+                last = path if os.path.isfile(path) else f"{path}/{layout.RUN_END}"
+                if os.path.exists(last) and copies.is_committed(last) and copies.is_committed(path):
                     draft = files.draft_in(parent)
                     with contextlib.suppress(FileNotFoundError):  # another process was quicker
                         os.rename(path, draft)

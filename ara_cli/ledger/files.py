@@ -7,8 +7,15 @@ import shutil
 
 
 def read_bytes(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as file:
-        return file.readall()
+    """Without a file object, which would double the cost of reading a ledger's many small files."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        pieces = []
+        while piece := os.read(descriptor, 1 << 16):
+            pieces.append(piece)
+        return b"".join(pieces)
+    finally:
+        os.close(descriptor)
 
 
 def read_if_there(path: str) -> bytes | None:

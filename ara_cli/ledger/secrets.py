@@ -70,7 +70,8 @@ class Masker:
         """It is compared word for word with the spec's, so only what is surely a secret goes."""
         content = text.encode(errors="backslashreplace")
         content = redact.without_spans(content, credentials.shaped_spans(content))
-        return redact.without_values(content, self.secrets).decode(errors="replace")
+        unlike_words = [secret for secret in self.secrets if not secret.isalpha()]
+        return redact.without_values(content, unlike_words).decode(errors="replace")
 
     def _field(self, name: str, value: Any) -> Any:
         if not value or name in _BY_FILE_NAME:

@@ -7,7 +7,7 @@ import os
 from typing import NamedTuple, TypeVar
 
 from ara_cli.errors import AraError
-from ara_cli.hashing import hash_file
+from ara_cli.hashing import hash_bytes
 from ara_cli.ledger import files, layout
 from ara_cli.ledger.formats import TooNew, parse_record
 from ara_cli.ledger.seal import Broken, seal_of
@@ -73,12 +73,13 @@ class Verifier:
         self.damage: dict[str, Damage] = {}
         self.rewrites = Rewrites()
 
-    def copy_of(self, name: str) -> str | None:
+    def _place_of_copy(self, name: str) -> str | None:
         entry = name.partition("/")[0]
-        if entry not in self.copies:
-            return None
-        path = self.copies[entry] + name[len(entry) :]
-        return path if os.path.exists(path) else None
+        return self.copies[entry] + name[len(entry) :] if entry in self.copies else None
+
+    def copy_of(self, name: str) -> str | None:
+        path = self._place_of_copy(name)
+        return path if path and os.path.exists(path) else None
 
     def note(self, folder: str, name: str, problem: str, restorable: bool = False) -> None:
         """Once for each file, and not for one in a folder that is missing as a whole."""
@@ -107,7 +108,7 @@ class Verifier:
         return record, seal
 
     def _seal_of_copy(self, name: str) -> str | None:
-        copy = self.copy_of(name)
+        copy = self._place_of_copy(name)
         try:
             return seal_of(files.read_bytes(copy)) if copy else None
         except (Broken, OSError):
@@ -151,7 +152,9 @@ class Verifier:
             try:
                 if ".." in file.split("/"):
                     raise FileNotFoundError
-                if not self.rewrites.allow(f"{name}/{file}", expected, hash_file(f"{path}/{file}")):
+                if not self.rewrites.allow(
+                    f"{name}/{file}", expected, hash_bytes(files.read_bytes(f"{path}/{file}"))
+                ):
                     problems[file] = "was changed"
             except OSError as error:
                 problems[file] = _problem(error)

@@ -33,7 +33,7 @@ _ISSUED = [
     re.compile(shape)
     for shape in (
         rb"hf_(?=[A-Za-z]*\d|\w{34}\b)[A-Za-z0-9]{16,}",
-        rb"sk-(?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}",
+        rb"sk-(?=[\w-]{0,99}\d)(?=[\w-]{0,99}[A-Za-z0-9]{16})[\w-]{20,}",
         rb"gh[pousr]_[A-Za-z0-9]{20,}",
         rb"github_pat_\w{20,}",
         rb"glpat-[\w-]{20,}",
@@ -111,7 +111,8 @@ def can_be_replaced(value: str) -> bool:
 def in_variables(variables: Mapping[str, str]) -> Iterator[str]:
     for variable, value in variables.items():
         name = _words(variable)
-        if _HARMLESS_NAME.search(name):
+        is_a_setting = name.startswith("token_") and value.isalpha()  # TOKEN_LEVEL=character
+        if is_a_setting or _HARMLESS_NAME.search(name):
             continue
         if (
             _SURE_NAME.search(name)
@@ -182,7 +183,7 @@ def _field_value(content: bytes, ending: re.Match[bytes]) -> tuple[int, int] | N
 
 def _named_spans(content: bytes) -> Iterator[tuple[int, int]]:
     lowered = content.lower()
-    for ending in _NAME_ENDINGS:
+    for ending in filter(lowered.__contains__, _NAME_ENDINGS):
         for found in re.finditer(ending + _REST_OF_NAME, lowered):
             span = _field_value(content, found)
             if span:
