@@ -88,6 +88,11 @@ class Grid:
     def attempts(self, cell: Cell) -> Attempts:
         return self._judged[cell]
 
+    def trials_on(self, cell: Cell, seed: int) -> list[Attempt]:
+        """As `attempts`, but a seed that tuned will do: a step is read, not judged."""
+        winner = self.choices[cell].winner
+        return self.by_arm[winner].get(seed, []) if winner else []
+
     def has_result(self, cell: Cell, seed: int) -> bool:
         return any(attempt.result is not None for attempt in self._judged[cell].get(seed, ()))
 

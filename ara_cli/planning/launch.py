@@ -1,144 +1,125 @@
-"""Records the start of some runs and sets them going."""
+"""Records the start of a stage's runs, and sets them going."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from ara_cli.commands.hosts import LOCAL, find_host, if_mistyped, load_config
-from ara_cli.errors import AraError, HostError
-from ara_cli.ledger import git, layout, write
-from ara_cli.model.evidence import Evidence
-from ara_cli.model.records import Criteria
+from ara_cli.ledger import git, write
+from ara_cli.ledger.code import keep_code
+from ara_cli.ledger.health import warnings_before_run
+from ara_cli.model.arm import Arm, Params
+from ara_cli.model.records import ArmRun, RunStart
+from ara_cli.model.words import Purpose
+from ara_cli.planning.order import Order, Want
+from ara_cli.planning.register import record_criteria
+from ara_cli.planning.stage import Stage
+from ara_cli.planning.wants import explored_criteria
+from ara_cli.project.entry import Entry
 from ara_cli.project.index import Project
-from ara_cli.runner.backend import kind_of
-from ara_cli.runner.jobs import make_job, shares_a_result_file
-from ara_cli.runner.pending import Observer, Pending, follow, new_batch
-from ara_cli.runner.worker.batch import Job, Plan
-from ara_cli.sources.fingerprint import Code, find_code
-from ara_cli.spec.claim import Probe
-from ara_cli.spec.config import Config, Host
-from ara_cli.spec.load import Spec, validate
+from ara_cli.project.today import recorded_versions
+from ara_cli.runner.pending import Observer, Pending
+from ara_cli.runner.submit import ArmWork, Placement, RunWork, Where, submit
+from ara_cli.sources.code import Code, prepare
+from ara_cli.spec.probe import Probe
 from ara_cli.version import VERSION
 
 
 @dataclass(frozen=True)
-class Placement:
-    host: str | None = None
-    device: str | None = None
-    jobs: int | None = None
-    detach: bool = False
+class PlannedRun:
+    entry: Entry
+    start: RunStart
+    work: RunWork
 
 
-@dataclass(frozen=True)
-class Request:
-    spec: Spec
-    probe: Probe  # with any overrides
-    evidence: Evidence
-    seeds: list[int]
-    purpose: Literal["run", "replicate", "explore"]
-    overrides: dict[str, Any] = field(default_factory=dict)
-    run: str = field(default_factory=write.new_id)
-
-
-def _code(project: Project, request: Request) -> Code:
-    code = find_code(request.probe, project.scanner)
+def _code(project: Project, entry: Entry, probe: Probe, arm: Arm) -> Code:
+    evidence, arms = project.evidence(entry), project.criteria(entry).arms
+    recorded = [version for old, version in recorded_versions(evidence.runs) if arms.match(old) == arms.match(arm)]
+    code = prepare(probe.for_arm(arm), recorded, evidence, project.scanner)
     for problem in code.missing:
-        line = request.spec.line("probe", problem.partition(":")[0])
-        raise AraError(
-            f"probe.{problem}", "names start from the project root", file=request.spec.file, line=line
-        )
+        key, _, message = problem.partition(": ")
+        raise project.spec(entry).error(("probe", key), message, "names start from the project root")
     return code
 
 
-def _files_to_ship(request: Request, code: Code) -> dict[str, str]:
-    """Modules that earlier runs were seen to load go along too."""
-    loaded = {
-        key for run in request.evidence.runs for attempt in run.attempts for key in attempt.record.loaded
-    }
-    files = {
-        key: code.path(key) for key in (*code.fingerprint.files, *loaded) if os.path.isfile(code.path(key))
-    }
-    if code.package[:1] == ["ara_cli/probes"]:  # or an ara installed on the host would be imported instead
-        files["ara_cli/__init__.py"] = f"{os.path.dirname(code.package[1])}/__init__.py"
-    return files
+def _overrides(project: Project, order: Order, entry: Entry, wants: Sequence[Want]) -> Params:
+    declared = {arm.params_key for arm in project.criteria(entry).arms.all}
+    if all(want.arm.params_key in declared for want in wants):
+        return {}
+    return next(each for name, each in order.overrides.items() if project.owner(project.find(name)) is entry)
 
 
-def _plan(project: Project, jobs: list[Job], host: Host, device: str, placement: Placement) -> Plan:
-    timeouts = [job["timeout"] or 0 for job in jobs]
-    return Plan(
-        seeds={job["run"]: job["seeds"] for job in jobs},
-        device=device,
-        jobs=placement.jobs,
-        attached=not placement.detach,
-        remote=False,
-        serial=any(map(shares_a_result_file, jobs)),
-        timeout=max(timeouts) if all(timeouts) else None,
-        prelude="",
-        launcher=host.launcher,
-        slurm=host.slurm,
-        hashes=project.scanner.hasher.memo,
+def _planned_run(project: Project, order: Order, stage: Stage, wants: Sequence[Want]) -> PlannedRun:
+    entry = project.find(wants[0].owner)
+    probe, criteria = project.probe(entry), project.criteria(entry)
+    assert probe is not None  # only claims with probes have wants
+    by_arm: dict[Arm, list[Want]] = {}
+    for want in wants:
+        by_arm.setdefault(want.arm, []).append(want)
+    asked, work = [], []
+    for arm, its in by_arm.items():
+        code, seeds = _code(project, entry, probe, arm), [want.seed for want in its]
+        version = replace(code.version, steps=project.survey.step_versions(probe, arm, []))
+        asked.append(ArmRun(arm=arm, seeds=seeds, version=version, carries_from=its[0].carries_from))
+        steps = {want.seed: stage.steps.get(want.key, {}) for want in its}
+        work.append(ArmWork(probe.for_arm(arm), code, seeds, steps))
+    overrides = _overrides(project, order, entry, wants)
+    start = RunStart(
+        id=write.new_id(),
+        purpose=wants[0].purpose,
+        statement=project.spec(entry).claim.statement,
+        criteria=explored_criteria(criteria, overrides) if overrides else criteria,
+        arms=asked,
+        overrides=overrides,
+        ara=VERSION,
     )
+    return PlannedRun(entry, start, RunWork(start.id, entry["id"], work, project.evidence(entry)))
 
 
-def _record(project: Project, requests: Sequence[Request], codes: Sequence[Code], **where: object) -> None:
+def planned_runs(project: Project, order: Order, stage: Stage, wants: Iterable[Want]) -> list[PlannedRun]:
+    """One for each probe and purpose. Refuses a probe that names what is not there."""
+    groups: dict[tuple[str, Purpose], list[Want]] = {}
+    for want in wants:
+        groups.setdefault((want.owner, want.purpose), []).append(want)
+    return [_planned_run(project, order, stage, group) for group in groups.values()]
+
+
+def record_starts(project: Project, runs: Sequence[PlannedRun], where: Where) -> list[write.OpenRun]:
     checkout, author = git.checkout(project.root), git.author(project.root)
-    for request, code in zip(requests, codes, strict=True):
-        claim = request.spec.claim
-        own_files = [key for key in code.fingerprint.files if code.path(key) == f"{project.root}/{key}"]
-        dirty = checkout.modified or not checkout.tracked.issuperset([request.spec.file, *own_files])
-        write.start_run(
-            project.root,
-            claim.id,
-            request.evidence,
-            id=request.run,
-            purpose=request.purpose,
-            statement=claim.statement,
-            criteria=Criteria.of(claim),
-            fingerprint=code.fingerprint,
-            seeds=request.seeds,
-            overrides=request.overrides,
+    # Claims that share these trials have their criteria recorded first, or they would be post_hoc.
+    sharers = {each["id"]: each for run in runs if run.start.purpose != "explore" for each in project.family(run.entry)[1:]}
+    for sharer in sharers.values():
+        if project.spec(sharer).claim.checks:
+            record_criteria(project, sharer)
+    opened = []
+    for run in runs:
+        codes = [arm.code for arm in run.work.arms]
+        keep_code(project.root, {digest: path for code in codes for digest, path in code.to_keep.items()})
+        files = [run.entry["file"], *(file for code in codes for file in code.own_files)]
+        dirty = checkout.modified or not checkout.tracked.issuperset(files)
+        start = replace(
+            run.start,
+            host=where.host,
+            backend=where.backend,
+            device=where.device,
             commit=checkout.commit,
             dirty=dirty if checkout.commit else None,
             by=author,
-            ara=VERSION,
-            **where,
         )
+        opened.append(write.start_run(project.root, run.entry["id"], run.work.evidence, start))
+    return opened
 
 
-def launch(
-    project: Project, requests: Sequence[Request], placement: Placement, observer: Observer
-) -> Pending:
-    config = load_config(project.root)
-    name = placement.host or LOCAL
-    host = find_host(config, name)
-    device = validate(Config, {"device": placement.device or host.device or config.device}).device
-    codes = [_code(project, request) for request in requests]
-    pairs = list(zip(requests, codes, strict=True))
-    jobs = [make_job(r.run, r.probe, code, r.seeds, f"{layout.LARGE}/{r.run}") for r, code in pairs]
-    shipment = {} if kind_of(host) == "local" else {r.run: _files_to_ship(r, code) for r, code in pairs}
+def launch(project: Project, order: Order, stage: Stage, placement: Placement, observer: Observer) -> Pending:
+    runs = planned_runs(project, order, stage, stage.ready.values())
     project.save_hashes()
-    with new_batch(project.root, name, host, {r.run: (r.spec.claim.id, r.seeds) for r in requests}) as batch:
-        try:
-            note = batch.backend.prepare(_plan(project, jobs, host, device, placement), jobs, shipment)
-        except BaseException as error:
-            batch.discard()
-            if isinstance(error, HostError):
-                error.hints += if_mistyped(config, name)
-            raise
-        _record(project, requests, codes, host=name, backend=kind_of(host), device=device)
-        if git.ignores_evidence(project.root):
-            observer.note(f"git ignores {layout.EVIDENCE}/, so it cannot be committed; remove that pattern")
-        if note and not placement.device:
-            observer.note(note)
-        try:
-            batch.start()
-        except HostError as error:
-            refusal = error
-        else:
-            return batch
-    try:
-        follow([batch], observer, wait=False)  # closes the runs, if they never began
-    except HostError:
-        refusal.hints.append("the run may have started: `ara collect` finds out")
-    raise refusal
+    if not order.runs:
+        of_code = (text for run in runs for arm in run.work.arms for text in arm.code.warnings)
+        for warning in list(dict.fromkeys([*warnings_before_run(project.root), *of_code]))[:5]:
+            observer.note(warning)
+
+    def record(where: Where) -> None:
+        record_starts(project, runs, where)
+
+    batch = submit(project.root, [run.work for run in runs], placement, observer, record)
+    order.begun += stage.ready
+    order.runs |= {run.start.id: run.entry["id"] for run in runs}
+    return batch

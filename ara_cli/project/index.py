@@ -1,238 +1,151 @@
-"""One look at a project: its claims, their names, and how each stands.
+"""One look at a project: its claims, and how each stands. It writes no evidence.
 
-Whatever is slow to import is imported on a cache miss, so a cached `ara status` never pays for it.
+This is the cache's one entry point. `specs` and `survey` are imported only on a miss, so a cached
+`ara status` never pays for them; behind them, imports are ordinary.
 """
 
-import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from ara_cli.errors import AraError, did_you_mean
-from ara_cli.hashing import Hasher
 from ara_cli.ledger import layout
-from ara_cli.project import cache, relations
-from ara_cli.project.relations import Head
+from ara_cli.model.graph import reachable, reverse
+from ara_cli.project import cache
+from ara_cli.project.entry import CLAIMS, Entry, require_root, spec_files
+from ara_cli.project.names import Names
+from ara_cli.views.relations import relate
 from ara_cli.views.view import Detail, Problem, Summary
 from ara_cli.watch import Watch
 
 if TYPE_CHECKING:
     from ara_cli.judge.judgement import Judgement
+    from ara_cli.model.criteria import Criteria
     from ara_cli.model.evidence import Evidence
-    from ara_cli.sources.search import Scanner
+    from ara_cli.project.specs import Specs
+    from ara_cli.project.survey import Survey
+    from ara_cli.sources.measure import Scanner
     from ara_cli.spec.load import Spec
-
-CLAIMS = "claims"
-CONFIG = "ara.yaml"
-SPEC_ENDINGS = (".yaml", ".yml")
+    from ara_cli.spec.probe import Probe
 
 
-def find_root(start: str) -> str | None:
-    folder = os.path.realpath(start)
-    while not (os.path.isdir(f"{folder}/{CLAIMS}") or os.path.isfile(f"{folder}/{CONFIG}")):
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
-    return folder
-
-
-def require_root(start: str) -> str:
-    root = find_root(start)
-    if root is None:
-        raise AraError(
-            f"no project here: neither this folder nor one above it has {CLAIMS}/ or {CONFIG}",
-            "start one with  ara init   or name one with  ara -C DIR ...",
-        )
-    return root
-
-
-def spec_files(folder: str) -> list[str]:
-    found = []
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if name[0] != "."]
-        found += [
-            f"{parent}/{name}" for name in names if name[0] != "." and name.lower().endswith(SPEC_ENDINGS)
-        ]
-    return sorted(found)
-
-
-def as_error(problem: Problem) -> AraError:
-    return AraError(problem["message"], *problem["hints"], file=problem["file"], line=problem["line"])
-
-
-class Project:
+class Project(Names):
     """It notices no later change: after writing anything, make a new one."""
 
     def __init__(self, root: str, cached: bool = True) -> None:
         self.root = root
-        self.watch = Watch()
+        self.watch = Watch(thorough=not cached)
         self._stamp = cache.installation(root) if cached else None
-        self._specs: dict[str, Spec] = {}
         files = [path[len(root) + 1 :] for path in spec_files(f"{root}/{CLAIMS}")]
         store = self._store("specs")
-        loaded = [store.recall(file, None, self.watch, partial(self._head, file)) for file in files]
+        loaded: list[Any] = [store.recall(file, None, self.watch, partial(self._load, file)) for file in files]
         store.save(keep=set(files).__contains__)
-        heads: list[Head] = [entry["head"] for entry in loaded if "head" in entry]
-        self._index, clashes = relations.index_names(heads)
-        self.graph, bad_links = relations.resolve_dependencies(heads, self._index)
-        self.problems: list[Problem] = [entry["problem"] for entry in loaded if "problem" in entry]
-        self.problems += clashes + bad_links
-        self._broken = {problem["file"]: problem for problem in reversed(self.problems)}
-        self.heads = [head for head in heads if head["file"] not in self._broken]
+        entries = [each for each in loaded if "id" in each]
+        super().__init__(root, entries, [each for each in loaded if "id" not in each])
+        if users := [entry for entry in self.entries if self.uses[entry["id"]]]:
+            self.add_problems(self._misfits(users))
 
     def _store(self, name: str) -> cache.Store:
         return cache.Store(self.root, name, self._stamp)
 
-    def _load(self, file: str) -> "Spec":
-        self.watch.will_read(f"{self.root}/{file}")
-        if file not in self._specs:
-            from ara_cli.spec.load import load_spec
+    @cached_property
+    def _specs(self) -> "Specs":
+        from ara_cli.project.specs import Specs
 
-            self._specs[file] = load_spec(f"{self.root}/{file}", file)
-        return self._specs[file]
-
-    def _head(self, file: str) -> dict[str, Any]:
-        try:
-            spec = self._load(file)
-        except AraError as error:
-            return {"problem": Problem(file=file, line=error.line, message=error.message, hints=error.hints)}
-        claim = spec.claim
-        lines = {key: spec.line(key) for key in ("id", "aliases", "depends_on")}
-        head = Head(
-            id=claim.id,
-            aliases=claim.aliases,
-            tags=claim.tags,
-            depends_on=claim.depends_on,
-            file=file,
-            lines=lines,
-        )
-        return {"head": head}
-
-    def spec(self, head: Head) -> "Spec":
-        return self._load(head["file"])
-
-    def knows(self, name: str) -> bool:
-        return name.casefold() in self._index
-
-    def find(self, name: str) -> Head:
-        head = self._index.get(name.casefold())
-        if head and head["file"] in self._broken:
-            raise as_error(self._broken[head["file"]])
-        if head:
-            return head
-        unread = [problem for problem in self.problems if name.casefold() in problem["file"].casefold()]
-        if unread or self.problems:
-            error = as_error((unread or self.problems)[0])
-            error.hints += [] if unread else [f"no usable claim is named '{name}'; it may be this one"]
-            raise error
-        names = [name for head in self.heads for name in (head["id"], *head["aliases"])]
-        raise AraError(f"no claim '{name}'", did_you_mean(name, names) or "list them with  ara status")
-
-    def select(self, names: Sequence[str] = (), tags: Sequence[str] = ()) -> list[Head]:
-        """The named claims, or else all; of those, the ones with any of the tags."""
-        heads = list({head["id"]: head for head in map(self.find, names)}.values()) if names else self.heads
-        known = {tag.casefold(): tag for head in self.heads for tag in head["tags"]} if tags else {}
-        for tag in tags:
-            if tag.casefold() not in known:
-                raise AraError(f"no claim has the tag '{tag}'", did_you_mean(tag, known.values()))
-        wanted = {tag.casefold() for tag in tags}
-        return [head for head in heads if not tags or wanted & {tag.casefold() for tag in head["tags"]}]
+        return Specs(self.root, self.watch)
 
     @cached_property
-    def _folders(self) -> dict[str, list[str]]:
-        return layout.claim_folders(self.root)
+    def survey(self) -> "Survey":
+        from ara_cli.project.survey import Survey
 
-    def folders(self, head: Head) -> list[str]:
-        names = dict.fromkeys(name.casefold() for name in (head["id"], *head["aliases"]))
-        return [folder for name in names for folder in self._folders.get(name, ())]
+        return Survey(self, self._specs, dict(self._hashes.entries))
 
-    def orphans(self) -> list[str]:
-        """Folders of evidence that no claim owns."""
-        unowned = (
-            folder for name, found in self._folders.items() if name not in self._index for folder in found
-        )
-        return [folder for folder in unowned if layout.holds_records(self.root, folder)]
+    def _load(self, file: str) -> Entry | Problem:
+        return self._specs.entry_or_problem(file)
+
+    def _misfit(self, entry: Entry) -> Problem | None:
+        return self._specs.misfit(entry, self)
+
+    def _misfits(self, users: Sequence[Entry]) -> list[Problem]:
+        store = self._store("links")
+        found = []
+        for entry in users:
+            files = [each["file"] for each in self.with_probes_used(entry)]
+            found.append(store.recall(entry["file"], files, self.watch, partial(self._misfit, entry)))
+        store.save(keep={entry["file"] for entry in users}.__contains__)
+        return list(filter(None, found))
+
+    def spec(self, entry: Entry) -> "Spec":
+        return self._specs.load(entry["file"])
+
+    def probe(self, entry: Entry) -> "Probe | None":
+        return self._specs.probe(entry, self)
+
+    def criteria(self, entry: Entry) -> "Criteria":
+        return self._specs.criteria(entry, self)
+
+    def evidence(self, entry: Entry) -> "Evidence":
+        return self.survey.evidence(entry)
+
+    def judge(self, entry: Entry) -> "Judgement":
+        return self.survey.judge(entry)
+
+    @property
+    def scanner(self) -> "Scanner":
+        return self.survey.scanner
 
     @cached_property
     def _hashes(self) -> cache.Store:
         return self._store("hashes")
 
-    @cached_property
-    def scanner(self) -> "Scanner":
-        from ara_cli.sources.search import Scanner
-
-        return Scanner(self.root, self.watch, Hasher(dict(self._hashes.entries)))
-
     def save_hashes(self) -> None:
-        if "scanner" in self.__dict__ and self.scanner.hasher.memo != self._hashes.entries:
+        if "survey" in self.__dict__ and self.scanner.hasher.memo != self._hashes.entries:
             self._hashes.entries, self._hashes.changed = dict(self.scanner.hasher.memo), True
             self._hashes.save()
 
-    def evidence(self, head: Head) -> "Evidence":
-        from ara_cli.ledger.read import read_evidence
+    def _summary(self, entry: Entry) -> Summary:
+        return self.survey.summary(entry)
 
-        return read_evidence(self.root, [head["id"], *head["aliases"]], self.folders(head), self.watch)
-
-    def judge(self, head: Head) -> "Judgement":
-        from ara_cli.judge.judgement import judge
-        from ara_cli.project.today import today
-
-        claim, evidence = self.spec(head).claim, self.evidence(head)
-        return judge(claim, evidence, today(claim, evidence, self.scanner))
-
-    def _summary(self, head: Head) -> Summary:
-        from ara_cli.views.describe import summarise
-
-        return summarise(self.judge(head), self.spec(head))
-
-    def _cached_summaries(self, heads: Iterable[Head]) -> dict[str, Summary]:
+    def _cached_summaries(self, entries: Iterable[Entry]) -> dict[str, Summary]:
         store = self._store("status")
-        found = {
-            head["id"]: store.recall(
-                head["file"], self.folders(head), self.watch, partial(self._summary, head)
-            )
-            for head in heads
-        }
-        store.save(keep={head["file"] for head in self.heads}.__contains__)
+        found = {}
+        for entry in entries:
+            places = [[each["file"], *self.folders(each)] for each in self.with_probes_used(entry)]
+            found[entry["id"]] = store.recall(entry["file"], places, self.watch, partial(self._summary, entry))
+        store.save(keep={entry["file"] for entry in self.entries}.__contains__)
         return found
+
+    def _add_work_in_progress(self, claims: dict[str, Summary]) -> None:
+        from ara_cli.runner.pending import in_progress
+
+        for name, text in in_progress(self.root).items():
+            entry = self.usable(name)
+            for member in self.family(entry) if entry else ():
+                if member["id"] in claims:
+                    claims[member["id"]]["in_progress"] = text
 
     def _relate(self, claims: dict[str, Summary]) -> None:
         """Adds what depends on other claims, and on work in progress."""
-        needed = [self._index[name.casefold()] for name in relations.reachable(self.graph, claims)]
-        others = [head for head in needed if head["id"] not in claims and head["file"] not in self._broken]
-        relations.mark_undermined(claims | (self._cached_summaries(others) if others else {}), self.graph)
+        needed = (self.usable(name) for name in reachable(self.depends_on, claims) if name not in claims)
+        others = list(filter(None, needed))
+        relate(claims | (self._cached_summaries(others) if others else {}), self.depends_on)
         if layout.batch_folders(self.root):
-            from ara_cli.runner.pending import in_progress
-
-            for name, text in in_progress(self.root).items():
-                head = self._index.get(name.casefold())
-                if head and head["id"] in claims:
-                    claims[head["id"]]["in_progress"] = text
+            self._add_work_in_progress(claims)
         self.save_hashes()
 
-    def summaries(self, heads: Sequence[Head]) -> list[Summary]:
-        claims = self._cached_summaries(heads)
+    def summaries(self, entries: Sequence[Entry]) -> list[Summary]:
+        claims = self._cached_summaries(entries)
         self._relate(claims)
         return list(claims.values())
 
-    def details(self, heads: Sequence[Head], judged: "Iterable[Judgement] | None" = None) -> list[Detail]:
-        from ara_cli.views.describe import detail
-
-        claims = list(
-            map(detail, map(self.judge, heads) if judged is None else judged, map(self.spec, heads))
-        )
+    def details(self, entries: Sequence[Entry], judged: "Iterable[Judgement] | None" = None) -> list[Detail]:
+        judgements = [None] * len(entries) if judged is None else judged
+        claims = [self.survey.detail(*pair) for pair in zip(entries, judgements, strict=True)]
         self._relate({claim["id"]: claim for claim in claims})
-        dependents = relations.reverse(self.graph)
+        dependents = reverse(self.depends_on)
         for claim in claims:
             claim["dependents"] = dependents.get(claim["id"], [])
         return claims
 
 
 def open_project(start: str, cached: bool = True) -> Project:
-    """First files the local seeds that finished with nobody watching, so that no status lags behind them."""
-    root = require_root(start)
-    if layout.batch_folders(root):
-        from ara_cli.runner.pending import settle_local
-
-        settle_local(root)
-    return Project(root, cached)
+    return Project(require_root(start), cached)

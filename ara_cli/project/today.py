@@ -1,32 +1,57 @@
-"""Measures the code and data as they are now, for the judge to compare evidence with."""
+"""Measures a probe's code and data as they are now, for the judge to compare its trials with."""
 
-import functools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from ara_cli.model.evidence import Evidence, Marks, Today, data_list
-from ara_cli.sources.fingerprint import find_code
-from ara_cli.sources.search import Scanner
-from ara_cli.spec.claim import Claim
+from ara_cli.judge.counting import Today
+from ara_cli.model.arm import Arm
+from ara_cli.model.criteria import Criteria
+from ara_cli.model.evidence import Run
+from ara_cli.model.version import Version
+from ara_cli.portable import globs
+from ara_cli.spec.probe import Probe
+
+# Gives the version now of one of today's arms, from the versions recorded for it.
+Measure = Callable[[Arm, Sequence[Version]], Version]
 
 
-@functools.cache
-def _this_machine() -> str:
-    from ara_cli.runner.worker.facts import machine_id
+def recorded_versions(runs: Sequence[Run]) -> list[tuple[Arm, Version]]:
+    """Latest first, each once. A run that has left no trial yet has the version that it began with."""
+    found: dict[tuple[Arm, Version], None] = {}
+    for run in reversed(runs):
+        if run.start.overrides:
+            continue
+        for trial in run.trials:
+            if trial.version and trial.was_attempted:
+                found[trial.arm, trial.version] = None
+        ran = {trial.record.arm for trial in run.trials if trial.was_attempted}
+        for index, asked in enumerate(run.start.arms):
+            if asked.version and index not in ran:
+                found[asked.arm, asked.version] = None
+    return list(found)
 
-    return machine_id()
+
+def with_what_cannot_be_seen(now: Version, latest_first: Sequence[Version], probe: Probe) -> Version:
+    """What this checkout cannot compare is taken to be as the latest trial found it."""
+    unseen = {}
+    for version in latest_first:
+        for key, source in version.by_key.items():
+            is_elsewhere = source.kind == "data" or source.place not in ("", now.place)
+            if is_elsewhere and key not in now.by_key:
+                unseen.setdefault(key, source)
+    if not unseen:
+        return now
+    is_output = globs.matcher(probe.outputs)
+    return now.filled_from([replace(now, sources=[each for each in unseen.values() if not is_output(each.path)])])
 
 
-def today(claim: Claim, evidence: Evidence, scanner: Scanner) -> Today:
-    if claim.probe is None or not any(run.start.fingerprint for run in evidence.runs):
-        return Today(None, {"code": "none"})
-    code = find_code(claim.probe, scanner)
-    marks: Marks = {"code": code.fingerprint.digest, "data": data_list(claim.probe.data)}
-    attempts = [
-        attempt for run in evidence.runs if run.start.purpose != "explore" for attempt in run.attempts
-    ]
-    for key in {key for attempt in attempts for key in attempt.record.loaded}:
-        marks[f"module:{key}"] = scanner.hash(code.path(key))
-    for place, path in {(attempt.data_place, path) for attempt in attempts for path in attempt.record.data}:
-        if place == _this_machine() and scanner.watch.kind(code.path(path)):
-            scanner.watch.will_read_tree(code.path(path))
-            marks[f"data:{place}:{path}"] = scanner.hasher.data(code.path(path))
-    return Today(code.fingerprint, marks)
+def today(criteria: Criteria, runs: Sequence[Run], measure: Measure) -> Today:
+    """For every arm that has run, and for the arm of today's matrix that it stands for."""
+    stands_for: dict[Arm, Arm] = {}
+    recorded: dict[Arm, list[Version]] = {}
+    for arm, version in recorded_versions(runs):
+        if arm not in stands_for:
+            stands_for[arm] = criteria.arms.match(arm) or arm.on(criteria.params)
+        recorded.setdefault(stands_for[arm], []).append(version)
+    versions = {arm: measure(arm, its) for arm, its in recorded.items()}
+    return versions | {arm: versions[now] for arm, now in stands_for.items()}

@@ -1,12 +1,12 @@
 """Reads a probe's matrix, and the names by which checks and options choose its arms."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from ara_cli.errors import did_you_mean
+from ara_cli.errors import AraError, did_you_mean
 from ara_cli.model.arm import Matrix, Params, Selection, as_text, canonical
 from ara_cli.spec.fields import refuse
 from ara_cli.spec.yamlfile import Plain, typed
@@ -88,6 +88,18 @@ def resolved(chosen: Selection, matrix: Matrix) -> Selection:
     return {
         axis: [_known_name(name, matrix.get(axis, {})) for name in names] for axis, names in chosen.items()
     }
+
+
+def parse_where(options: Iterable[str]) -> Selection:
+    """`--where method=ours --where dataset=xor,ring`."""
+    chosen: Selection = {}
+    for option in options:
+        axis, equals, names = option.partition("=")
+        if not equals:
+            raise AraError(f"--where {option}: write AXIS=VALUE")
+        is_list = names.startswith(("[", "{"))  # one value that has commas of its own
+        chosen.setdefault(axis, []).extend([names] if is_list else names.split(","))
+    return chosen
 
 
 def mistake_in(chosen: Selection, matrix: Matrix) -> tuple[str, str] | None:

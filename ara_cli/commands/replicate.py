@@ -1,0 +1,73 @@
+"""`ara replicate`."""
+
+import random
+import shlex
+
+from ara_cli.errors import AraError
+from ara_cli.judge.judgement import Judgement
+from ara_cli.judge.replication import seeds_to_draw
+from ara_cli.planning.choice import require_probe
+from ara_cli.planning.launch import planned_runs, record_starts
+from ara_cli.planning.order import Order
+from ara_cli.planning.orders import carry_out, exists_at
+from ara_cli.planning.outcome import report_on
+from ara_cli.planning.settle import settled_project
+from ara_cli.planning.stage import Stage, keys_under_way, next_stage
+from ara_cli.project.entry import Entry
+from ara_cli.project.index import Project
+from ara_cli.runner.pending import Observer
+from ara_cli.runner.submit import Placement, Where
+from ara_cli.spec.fields import MAX_SEEDS
+from ara_cli.views.view import RunReport
+from ara_cli.views.wording import seed_list
+
+SEED_RANGE = 2**31  # every library accepts a seed below this
+
+
+def _draw(judgement: Judgement, count: int | None) -> list[int]:
+    least, criteria = seeds_to_draw(judgement.table), judgement.criteria
+    if count is not None and not least <= count <= MAX_SEEDS:
+        raise AraError(f"-n {count}: a replication of this claim needs {least} to {MAX_SEEDS:,} seeds")
+    used = {*criteria.seeds, *(seed for run in judgement.case.runs for seed in run.start.seeds)}
+    drawn = random.SystemRandom().sample(range(SEED_RANGE), (count or least) + len(used))
+    return sorted([seed for seed in drawn if seed not in used][: count or least])
+
+
+def _require_something_to_replicate(project: Project, entry: Entry, judgement: Judgement) -> None:
+    name = shlex.quote(entry["id"])
+    if require_probe(project, entry).rows:
+        raise AraError(f"the script of {entry['id']} chooses its own seeds", "give it {seed} in place of `rows`")
+    has_winners = all(choice.winner for choice in judgement.table.sheet.grid.choices.values())
+    if judgement.verdict == "open" or judgement.basis.kind != "current" or not has_winners:
+        raise AraError(f"{entry['id']} has no result for today's code to replicate", f"first  ara run {name}")
+    if judgement.replication.unfinished and keys_under_way(project, entry, judgement):
+        raise AraError("the seeds drawn last are still under way", "wait for them with  ara collect --wait")
+
+
+def _record_draw(project: Project, order: Order, stage: Stage) -> None:
+    """Before its steps run: or a draw whose steps went badly could be forgotten."""
+    wants = [want for want in (*stage.ready.values(), *stage.later.values()) if want.purpose == "replicate"]
+    runs = planned_runs(project, order, stage, wants)
+    for run, opened in zip(runs, record_starts(project, runs, Where("", "", "")), strict=True):
+        arms = enumerate(run.start.arms)
+        names = [run.start.trial_name(index, seed) for index, asked in arms for seed in asked.seeds]
+        opened.end(dict.fromkeys(names, "not_started"), "drawn; they run once their steps have")
+    order.is_drawn = True
+
+
+def replicate(start: str, name: str, count: int | None, placement: Placement, observer: Observer) -> RunReport:
+    project = settled_project(start)
+    entry = project.find(name)
+    judgement = project.judge(entry)
+    _require_something_to_replicate(project, entry, judgement)
+    if unfinished := judgement.replication.unfinished:
+        observer.note(f"finishing {seed_list(unfinished)}, drawn earlier, before any more are drawn")
+    order = Order("replicate", [entry["id"]], seeds=unfinished or _draw(judgement, count), is_drawn=bool(unfinished))
+    exists = exists_at(project.root, placement)
+    stage = next_stage(project, order, exists)
+    if stage.later and not order.is_drawn:
+        _record_draw(project, order, stage)
+        project = Project(project.root)
+        stage = next_stage(project, order, exists)
+    carry_out(project, order, stage, placement, observer)
+    return report_on(project.root, order.runs, order.claims)
