@@ -8,6 +8,7 @@ from ara_cli.model.trial import Result
 from ara_cli.planning.settle import settled_project
 from ara_cli.project.index import as_error
 from ara_cli.results.metrics import paths
+from ara_cli.results.stored import brief
 from ara_cli.views.numbers import TrialRow, trial_rows
 
 FIXED = ("claim", "run", "seed", "counted", "purpose", "problem")
@@ -23,7 +24,7 @@ def _metrics(result: Result | None) -> dict[str, Any]:
     """Under the paths that a check would use. A log gives its last values, and not its rows."""
     if result is None:
         return {}
-    data = result.load()
+    data = brief(result)
     if isinstance(data, dict) and isinstance(data.get("history"), list):
         data = {name: value for name, value in data.items() if name != "history"}
     return {path or "result": value for path, value in paths(data)}

@@ -13,6 +13,7 @@ from ara_cli.model.trial import NoMatch, NotFinite, Result, Unusable
 from ara_cli.report import seeds
 from ara_cli.report.words import Numbers, unquoted
 from ara_cli.results.metrics import nearest_paths, require_usable
+from ara_cli.results.stored import brief
 from ara_cli.views.numbers import Sample
 from ara_cli.views.view import Detail
 
@@ -91,7 +92,7 @@ def _shared_seeds(samples: Sequence[Sample]) -> list[int]:
 
 
 def _unknown(claim: str, metric: str, problem: NoMatch, result: Result) -> AraError:
-    near = nearest_paths(result.load(), metric)
+    near = nearest_paths(brief(result), metric)
     hint = f"did you mean  {'  '.join(near)}" if near else ""
     return AraError(f"{claim}: {problem} in the result, and no check has that name", hint)
 
