@@ -6,8 +6,9 @@ from tests.harness import REPO
 
 def test_the_guide_works_as_typed(project):
     for seed in (1, 2):
-        project.write(f"runs/warmup/seed{seed}/summary.json", {"seed": seed, "test": {"accuracy": 0.93}})
-    project.write("runs/depth.json", {"runs": [{"seed": seed, "loss": 1.7} for seed in (1, 2, 3)]})
+        result = {"seed": seed, "test": {"accuracy": 0.93 + seed / 100}, "pass_checks": {"accurate": True}}
+        project.write(f"runs/warmup/seed{seed}/summary.json", result)
+    project.write("tables/depth.json", {"runs": [{"seed": n, "loss": 1.7 + n / 100} for n in (1, 2, 3)]})
     guide = (REPO / "docs/moving-in.md").read_text()
     for prose, language, block in re.findall(r"(.*?)```(\w+)\n(.*?)```", guide, re.S):
         named = re.findall(r"`([\w/-]+\.(?:md|yaml))`", prose)

@@ -178,7 +178,9 @@ def test_a_long_log_and_many_large_results_are_judged_under_a_cap_on_memory(proj
     body = r"""open(out + "/log.csv", "w").write("step,a,b,acc\n" + "1,0.25,0.5,0.95\n" * 250_000)"""
     checks = [ACC, {"metric": "min(history[*].acc)", "min": 0.9}]
     script(project, body, "LONG", seeds=[1], checks=checks, result="{out}/log.csv")
-    body = """open(out + "/summary.json", "w").write('{"acc": 0.95, "p": [' + "0.123456789," * 625_000 + "0]}")"""
+    body = """
+        open(out + "/summary.json", "w").write('{"acc": 0.95, "p": [' + "0.123456789," * 625_000 + "0]}")
+    """
     script(project, body, seeds=range(10))
     project.ara("run", "C", "LONG", preexec_fn=cap)
     assert {claim["status"] for claim in project.json("gate", preexec_fn=cap)["claims"]} == {"pilot_pass"}

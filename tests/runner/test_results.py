@@ -43,7 +43,7 @@ def test_the_last_json_line_printed_is_the_result(lab):
     body = r"""
         if seed == 1: print('{"acc": 0}\n 50%\r  {"acc": 1}\r\n' + "{'not': 'json'}\n" * 200 + "bye")
         if seed == 2: print(json.dumps({"acc": 1, "long": "x" * 3_000_000}), end="")
-        if seed == 3: print({"acc": 1})
+        if seed == 3: print("acc is 1")
         print('{"acc": 0}', file=sys.stderr)
     """
     lab.script(body, seeds=(1, 2, 3), result="stdout")
