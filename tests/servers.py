@@ -142,7 +142,7 @@ def sshd(slurm: "Slurm | None" = None) -> Iterator[Sshd]:
 
 @dataclass(frozen=True)
 class Slurm:
-    """Partitions: `main`, and `urgent`, whose jobs pre-empt those of `main`."""
+    """Partitions: `main`; `urgent`, whose jobs pre-empt those of `main`; and `short`, for 30 minutes."""
 
     conf: Path
     cpus: int = 8  # as configured, whatever the machine has
@@ -203,6 +203,7 @@ def slurm() -> Iterator[Slurm]:
             f"NodeName={node} NodeAddr={LOOPBACK} CPUs={cluster.cpus} RealMemory=4000",
             "PartitionName=main Nodes=ALL Default=YES",
             "PartitionName=urgent Nodes=ALL PriorityTier=2",
+            "PartitionName=short Nodes=ALL MaxTime=30",
         ]
         cluster.conf.write_text("\n".join(lines) + "\n")
         (folder / "spool").mkdir()

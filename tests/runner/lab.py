@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from ara_cli.ledger.layout import batch_folders
 from tests.harness import Project, is_alive, wait_for
 
 PRELUDE = """\
@@ -28,6 +29,11 @@ def report(**more):
         json.dump({"acc": 0.95, "noise": seed, **more}, file)
 """
 HELD = "hold(); report()"
+COUNTED = """\
+import os
+with open(os.environ["STATE"] + "/starts", "a") as file:
+    print(0, os.readlink("/proc/self"), file=file)
+"""
 
 
 def parent_of(pid):
@@ -98,7 +104,7 @@ class Lab(Project):
         ).parent
 
     def _by_seed(self, name, id):
-        files = self.latest(id).glob(f"seed-*/{name}") if self.evidence(f"{id}/*/run.json") else ()
+        files = self.latest(id).glob(f"seed-*[0-9]/{name}") if self.evidence(f"{id}/*/run.json") else ()
         return {int(file.parent.name[5:]): json.loads(file.read_text()) for file in files}
 
     def records(self, id="C"):
@@ -111,7 +117,23 @@ class Lab(Project):
         """Of each seed of the latest run, which must have ended."""
         unfinished = json.loads((self.latest(id) / "end.json").read_text())["unfinished"]
         filed = {seed: record["state"] for seed, record in self.records(id).items()}
-        return {int(seed): state for seed, state in unfinished.items()} | filed
+        return {int(name.removeprefix("seed-")): state for name, state in unfinished.items()} | filed
+
+    def trials(self, id="C", name="summary.json"):
+        """That file of every trial of every run, whatever its arm."""
+        return [json.loads(path.read_text()) for path in self.evidence(f"{id}/*/*seed-*/{name}")]
+
+    def function(self, source, seeds=(1, 2, 3), **probe):
+        """Each import of its module shows in `started()`."""
+        self.write("train.py", COUNTED + textwrap.dedent(source))
+        env = {"STATE": str(self.state), **probe.pop("env", {})}
+        self.claim(seeds=seeds, probe={"function": "train:main", "env": env, **probe})
+
+    def on_start_up(self, name, source):
+        """The environment in which every Python of ara's first runs `source`."""
+        (self.state / name).mkdir()
+        (self.state / name / "sitecustomize.py").write_text(textwrap.dedent(source))
+        return {"PYTHONPATH": f"{self.state / name}:{self.env['PYTHONPATH']}"}
 
     def cause(self, seed=1):
         return self.records()[seed]["cause"]
@@ -120,4 +142,4 @@ class Lab(Project):
         return b"\n".join(path.read_bytes() for path in self.evidence("**/*") if path.is_file())
 
     def work_left(self):
-        return [path.name for path in self.root.glob("evidence/.work/[!.]*")]
+        return [os.path.basename(folder) for folder in batch_folders(str(self.root))]

@@ -1,20 +1,8 @@
 """Probes that are Python functions."""
 
-import textwrap
+import random
 
 import pytest
-
-COUNTED = """\
-import os
-with open(os.environ["STATE"] + "/starts", "a") as file:
-    print(0, os.getpid(), file=file)
-"""
-
-
-def function(lab, source, seeds=(1, 2, 3), **probe):
-    """Each import shows in `lab.started()`."""
-    lab.write("train.py", COUNTED + textwrap.dedent(source))
-    lab.claim(seeds=seeds, probe={"function": "train:main", "env": {"STATE": str(lab.state)}, **probe})
 
 
 def test_values_are_converted_and_do_not_depend_on_jobs(lab):
@@ -38,7 +26,7 @@ def test_values_are_converted_and_do_not_depend_on_jobs(lab):
                 "sum": (torch.randn(width, width) @ torch.randn(width, width)).sum(),
             }
     """
-    function(lab, source, params={"width": 300, "unused": 1})
+    lab.function(source, params={"width": 300})
     lab.run("--jobs", "1")
     one_at_a_time = lab.results()
     assert lab.started() == [0] and "seed 3 | imported" in lab.ara("logs", "C").stdout
@@ -68,7 +56,7 @@ def test_values_are_converted_and_do_not_depend_on_jobs(lab):
     ids=["an open file", "a thread", "the seed"],
 )
 def test_an_import_that_seeds_cannot_share_is_repeated(lab, source):
-    function(lab, source)
+    lab.function(source)
     lab.run()
     assert lab.standing() == "pilot_pass"
 
@@ -86,13 +74,13 @@ def test_an_import_that_seeds_cannot_share_is_repeated(lab, source):
     ],
 )
 def test_each_seed_owns_a_failure(lab, source, cause):
-    function(lab, source, seeds=(1, 2), timeout=1 if cause == "timeout" else 60)
+    lab.function(source, seeds=(1, 2), timeout=1 if cause == "timeout" else 60)
     lab.run("--jobs", "2", code=3)
     assert cause in lab.cause(1) and cause in lab.cause(2)
 
 
 def test_an_import_that_hangs_can_be_cancelled(lab):
-    function(lab, "import time; time.sleep(600)")
+    lab.function("import time; time.sleep(600)")
     lab.run("--detach")
     importer = lab.pid(0)
     lab.ara("cancel", "C")
@@ -109,6 +97,96 @@ def test_a_function_may_use_a_process_pool(lab):
             with multiprocessing.get_context(["fork", "spawn"][seed]).Pool(2) as pool:
                 return {"acc": sum(pool.map(square, [1, 2]))}
     """
-    function(lab, source, seeds=(0, 1))
+    lab.function(source, seeds=(0, 1))
     lab.run()
     assert lab.results() == {0: {"acc": 5}, 1: {"acc": 5}}
+
+
+def test_arms_share_one_import(lab):
+    lab.function("main = lambda seed, width: {'acc': 1, 'n': seed * width}", matrix={"width": [1, 10, 100]})
+    lab.run()
+    assert lab.started() == [0]
+    assert sorted(result["n"] for result in lab.trials()) == [1, 2, 3, 10, 20, 30, 100, 200, 300]
+    assert "width=10 seed 2" in lab.run("--where", "width=10", "--seeds", "2").text
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "import numpy; rng = numpy.random.default_rng(); draw = rng.random",
+        "import random; draw = random.Random().random",
+        "import numpy; first = numpy.random.rand(); draw = lambda: first",
+        "import time; began = time.time_ns(); draw = lambda: began",
+        "import numpy.random; draw = lambda: numpy.random.rand()",
+    ],
+    ids=["numpy's generator", "Python's", "a draw", "the clock", "the global generator"],
+)
+def test_what_is_unseeded_differs_between_seeds_as_it_does_when_they_run_singly(lab, draw):
+    lab.function(f"{draw}\nmain = lambda: {{'acc': 1, 'drawn': draw()}}")
+    lab.run()
+    assert len({result["drawn"] for result in lab.results().values()}) == 3
+
+
+def test_what_an_import_seeds_stays_seeded(lab):
+    lab.function("import random; random.seed(7)\nmain = lambda: {'acc': 1, 'drawn': random.random()}")
+    lab.run()
+    assert {result["drawn"] for result in lab.results().values()} == {random.Random(7).random()}
+
+
+def test_a_param_that_is_not_taken_is_refused(lab):
+    lab.function("def main(seed, lr=1): return {'acc': lr}", params={"lrr": 0.5})
+    text = lab.run(code=2).text
+    assert "takes no argument 'lrr'" in text and "did you mean lr" in text
+    assert (lab.started(), lab.evidence("C/*/run.json")) == ([], [])
+
+    # Only running it shows what a decorated function takes. It is still never called.
+    wrapped = "import functools\n@functools.cache\ndef main(seed, lr=1): raise SystemExit('called')"
+    lab.function(wrapped, seeds=[1], params={"lrr": 0.5})
+    assert "takes no argument 'lrr'" in lab.run(code=3).text
+    assert (lab.states(), lab.standing()) == ({1: "not_started"}, "open")
+
+    lab.function("def main(seed, **rest): return {'acc': rest['lrr'] * 2}", seeds=[1], params={"lrr": 0.5})
+    lab.run()
+    assert lab.results() == {1: {"acc": 1}}
+
+
+LOGGERS = """
+    import atexit, threading, time
+    class Buffer:
+        def __init__(self, path): self.path = path
+        def __del__(self, open=open):
+            with open(self.path, "w") as file: file.write("finalised")
+    def main(seed, out):
+        global kept
+        atexit.register((out / "handler").write_text, "at exit")
+        threading.Thread(target=lambda: (time.sleep(0.2), (out / "thread").write_text("joined"))).start()
+        if seed == 2:
+            kept = open(out / "more", "w")
+            kept.write("unclosed")
+        if seed == 3:
+            kept = Buffer(out / "more")
+        return {"acc": 1}
+"""
+
+
+@pytest.mark.parametrize("env", [{}, {"PYTHONHASHSEED": "0"}], ids=["forked", "in a new interpreter"])
+def test_outputs_are_what_plain_python_leaves(lab, env):
+    lab.function(LOGGERS, env=env)
+    lab.run("--jobs", "3")
+    left = {f"{path.parent.name}/{path.name}": path.read_text() for path in lab.latest().glob("seed-*/*")}
+    assert (left["seed-2/more"], left["seed-3/more"]) == ("unclosed", "finalised")
+    for seed in (1, 2, 3):
+        assert (left[f"seed-{seed}/handler"], left[f"seed-{seed}/thread"]) == ("at exit", "joined")
+
+
+@pytest.mark.parametrize("anywhere", ["lab", "over_ssh"], indirect=True)
+def test_a_variable_that_python_reads_at_start_up_takes_effect(anywhere):
+    lab = anywhere
+    lab.function(
+        "import sys\nmain = lambda: {'acc': 1 - sys.flags.hash_randomization}",
+        [1],
+        env={"PYTHONHASHSEED": "0"},
+    )
+    lab.run()
+    assert lab.standing() == "pilot_pass"
+    assert "worker" not in str(lab.records()[1]["sources"])

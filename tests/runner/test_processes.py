@@ -124,3 +124,56 @@ def test_a_disk_that_is_full_at_each_step_of_a_run(lab, small_disk):
         assert (shown["status"], shown["flags"]) == ("pilot_pass", [])
         assert not any("invalid" in run["text"] or "unfinished" in run["text"] for run in shown["history"])
     assert codes == {0, 3}
+
+
+def test_a_result_survives_a_disk_that_fills_as_its_probe_exits(lab, small_disk):
+    body = "report(acc=0.1); free = os.statvfs(out); open('filler', 'wb').write(bytes(free.f_bavail * free.f_frsize))"
+    lab.script(body, seeds=[1], outputs=["filler"])
+    assert "space" in lab.run(code=3).text
+    (small_disk / "filler").unlink()
+    lab.ara("collect", "--wait")
+    assert (lab.states(), lab.standing()) == ({1: "finished"}, "failed")
+
+
+def test_an_empty_ticket_loses_nothing_and_two_are_explained(lab):
+    lab.script(HELD, seeds=[1])
+    lab.run("--detach")
+    (ticket,) = lab.root.glob("evidence/.work/*/ticket.json")
+    spare = ticket.with_suffix(".spare").read_text()
+    for path in (ticket, ticket.with_suffix(".spare")):
+        path.write_text("")
+    assert lab.standing() == "open" and "ticket is damaged" in lab.ara("collect", code=2).text
+    ticket.with_suffix(".spare").write_text(spare)
+    lab.release()
+    lab.ara("collect", "--wait")
+    assert lab.standing() == "pilot_pass"
+
+
+def test_git_clean_during_a_run_loses_no_failure(lab):
+    lab.script("hold(); report(acc=0.1)", seeds=[1])
+    lab.commit()
+    lab.run("--detach")
+    lab.git("clean", "-fdxq")
+    lab.release()
+    lab.ara("collect", "--wait", code=None)
+    lab.ara("restore")
+    assert lab.standing() == "failed"
+
+
+def test_an_isolated_run_is_not_disturbed_by_editing(lab):
+    lab.write("sets/a.txt", "linked")
+    lab.write("tracked.cfg", "found")
+    body = "hold(); import rate; report(seen=[rate.RATE, open('sets/a.txt').read(), 'tracked' + '.cfg' in os.listdir()])"
+    lab.write("rate.py", "RATE = 1\n")
+    lab.script(body, data=["sets"])
+    lab.commit()
+    lab.run("--isolate", "--detach", "--jobs", "1")
+    lab.write("rate.py", "RATE = 2\n")
+    lab.release()
+    lab.ara("collect", "--wait")
+    assert [result["seen"] for result in lab.results().values()] == [[1, "linked", True]] * 2
+    assert lab.standing() == "pilot_pass stale"
+    lab.write("rate.py", "RATE = 1\n")
+    assert lab.standing() == "pilot_pass" and not list(lab.root.glob(".git/**/.isolated/*"))
+    lab.write("sets/a.txt", "edited")
+    assert lab.standing() == "pilot_pass stale"

@@ -1,13 +1,15 @@
 """Shipping, and the faults of an ssh link and an ssh host."""
 
+import json
 import os
 import shutil
 import signal
+import subprocess
 
 import pytest
 
 from tests import servers
-from tests.harness import wait_for
+from tests.harness import is_alive, wait_for
 from tests.runner.lab import HELD, parent_of
 from tests.runner.relay import Relay
 
@@ -21,15 +23,18 @@ def relay(lab, sshd):
         yield relay
 
 
-def test_only_fingerprinted_files_are_shipped_and_only_once(lab, relay):
+def test_sources_and_small_tracked_files_are_shipped_and_only_once(lab, relay):
     for name in (".env", "notes.txt", "unused.py", "pkg/used.py"):
         lab.write(name, "# text\n")
     lab.write("table.bin", os.urandom(MEGABYTE))
     body = "import pkg.used; report(files=sorted(f'{d}/{n}' for d, _, ns in os.walk('.') for n in ns))"
     lab.script(body, inputs=["table.bin"])
+    lab.write("large.bin", bytes(5 * MEGABYTE + 1))
     lab.commit()
+    lab.write("untracked.txt", "text")
     lab.run()
-    assert lab.results()[1]["files"] == ["./pkg/used.py", "./probe.py", "./table.bin"]
+    sent = {name.removeprefix("./") for name in lab.results()[1]["files"]}
+    assert sent == set(lab.git("ls-files").split()) - {".env", "large.bin"}
     assert relay.carried["up"] > MEGABYTE
 
     relay.carried["up"] = 0
@@ -53,7 +58,8 @@ def test_a_remote_run_has_its_own_copy_of_the_sources(over_ssh):
 
 
 def test_a_file_that_was_not_shipped_is_explained(over_ssh):
-    over_ssh.script("open('scores.json')", seeds=[1])
+    over_ssh.write("table.csv", "1")
+    over_ssh.script("open('table' + '.csv')", seeds=[1])
     assert "probe.inputs" in over_ssh.run(code=3).text
 
 
@@ -196,3 +202,92 @@ def test_a_name_without_an_entry_is_an_ssh_destination(over_ssh, sshd):
 def test_ssh_options_may_be_one_string(over_ssh, sshd):
     over_ssh.use(ssh_options=f"-F {sshd.config} -o 'Compression yes'")
     assert over_ssh.json("hosts", "far")["hosts"][0]["ok"]
+
+
+@pytest.mark.parametrize("gives_up", [False, True], ids=["waited for", "given up"])
+def test_a_result_is_filed_when_the_work_folder_is_back(over_ssh, gives_up):
+    lab = over_ssh
+    lab.script("hold(); report(acc=0.1)", seeds=[1])
+    lab.run("--detach")
+    running = lab.pid(1)
+    away = lab.workdir.rename(lab.state / "unmounted")
+    assert "nothing is lost" in lab.ara("collect", code=3).text
+    assert not lab.records() and is_alive(running)
+    if gives_up:
+        lab.ara("cancel", "C")
+        assert lab.cause().startswith("lost") and lab.standing() == "inconclusive"
+    shutil.rmtree(lab.workdir)
+    away.rename(lab.workdir)
+    lab.release()
+    wait_for(lambda: list(lab.workdir.glob("batches/*/*/seed-1/done.json")))
+    lab.ara("collect")
+    assert (lab.standing(), lab.started(), lab.work_left()) == ("failed", [1], [])
+
+
+def test_data_is_read_once_on_a_host_and_not_by_its_jobs(over_ssh):
+    lab = over_ssh
+    (lab.state / "sets").mkdir()
+    (lab.state / "sets/big.bin").write_bytes(os.urandom(2 * MEGABYTE))
+    spy = f"""
+        import sys
+        def note(event, arguments):
+            if event == "open" and str(arguments[0]).endswith("big.bin"):
+                print("job" if "batch" in sys.argv else "login", file=open({str(lab.state / "reads")!r}, "a"))
+        sys.addaudithook(note)
+    """
+    lab.use(data_root=str(lab.state), setup=f"export PYTHONPATH={lab.on_start_up('spy', spy)['PYTHONPATH']}")
+    lab.script(data=["sets"])
+    lab.run()
+    lab.run()
+    assert (lab.state / "reads").read_text().split() == ["login"]
+
+
+def test_a_remote_command_in_the_users_config_is_no_obstacle(lab, sshd):
+    config = lab.state / "config"
+    config.write_text(f"{sshd.config.read_text()}RemoteCommand tmux attach\nRequestTTY force\n")
+    lab.use({"ssh": "box", "ssh_options": ["-F", str(config)]})
+    assert lab.json("hosts", "far")["hosts"][0]["ok"]
+
+
+def test_other_sessions_outlive_a_connection_of_ours_that_carries_them(lab, sshd):
+    sharing = ["-o", "ControlMaster=auto", "-o", f"ControlPath={sshd.home}/master"]
+    lab.use(sshd.host(*sharing))
+    lab.script(HELD, seeds=[1])
+    client = lab.begin()
+    lab.pid(1)
+    argv = ["ssh", "-F", sshd.config, *sharing, "box", "echo in; cat"]
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
+        assert other.stdout.readline() == "in\n"
+        lab.release()
+        client.communicate()
+        assert other.communicate("still here\n")[0] == "still here\n"
+
+
+def test_what_a_slow_login_says_is_shown_while_it_waits(over_ssh):
+    lab = over_ssh
+    lab.use(setup=f"echo sign in at the portal; until [ -e {lab.state}/go ]; do sleep 0.1; done")
+    client = lab.start("hosts", "far")
+    assert "sign in at the portal" in client.stderr.readline()
+    lab.release()
+    assert "ok" in client.communicate()[0]
+
+
+def test_hosts_tries_the_launcher_and_warns_of_killing_at_logout(over_ssh):
+    lab = over_ssh
+    for settings, warns in (
+        ("#KillUserProcesses=no", False),
+        ("#KillUserProcesses=no\nKillUserProcesses=yes", True),
+    ):
+        lab.use(setup=lab.stand_in("systemd-analyze", f"echo '{settings}'"), launcher="env A=1")
+        assert ("KillUserProcesses" in lab.ara("hosts", "far").text) == warns
+    lab.use(launcher="no-such-launcher")
+    assert "no-such-launcher" in lab.ara("hosts", "far", code=3).text
+
+
+def test_editors_accept_the_options_that_ara_does(lab):
+    jsonschema = pytest.importorskip("jsonschema")
+    hosts = {"a": {"slurm": {"cpus-per-task": 8, "exclusive": True, "hold": None}}, "b": {"slurm": None}}
+    schema = json.loads(lab.ara("schema", "config").stdout)
+    jsonschema.validate({"hosts": hosts | {"c": {"ssh": "c", "ssh_options": ["-p", 22]}}}, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"hosts": {"a": {"slurm": {"gres": ["gpu"]}}}}, schema)

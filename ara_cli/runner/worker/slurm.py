@@ -163,7 +163,7 @@ def submit(batch: Batch, plan: Plan) -> None:
     _submit_the_rest(batch, plan)
 
 
-class _News:
+class News:
     """What Slurm last said of a batch. Its controller is shared, so it is asked less and less often."""
 
     def __init__(self) -> None:
@@ -197,7 +197,7 @@ class _News:
         self.states, self.asked = states, asked
 
 
-_news: dict[str, _News] = {}
+_news: dict[str, News] = {}
 
 
 def _states(listing: str, firsts: dict[str, int]) -> dict[int, tuple[str, str]]:
@@ -205,8 +205,8 @@ def _states(listing: str, firsts: dict[str, int]) -> dict[int, tuple[str, str]]:
     return {firsts[job] + int(index): (state, why) for job, index, state, why in rows if job in firsts}
 
 
-def _latest_news(batch: Batch, plan: Plan, wanted: Wanted) -> _News:
-    news = _news.setdefault(batch.folder, _News())
+def _latest_news(batch: Batch, plan: Plan, wanted: Wanted) -> News:
+    news = _news.setdefault(batch.folder, News())
     trials = tasks_of(wanted)
     all_done = all(os.path.exists(batch.trial_files(*trial).done) for trial in trials)
     if not news.is_due(all_done or any(batch.is_cancelled(job) for job in wanted)):

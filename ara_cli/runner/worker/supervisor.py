@@ -35,7 +35,8 @@ def _groups(batch: Batch, plan: Plan) -> list[Group]:
     alike: dict[str, list[Job]] = {}
     for name in plan["seeds"]:
         job = batch.job(name)
-        key = [job["run"], job["function"], job["argv"][:2], job["env"], job["sharing"], job["sources"]]
+        paths = job["sources"]["import_roots"], job["sources"]["package"]
+        key = [job["run"], job["function"], job["argv"][:2], job["env"], job["sharing"], paths]
         alike.setdefault(json.dumps(key), []).append(job)
     slots: dict[tuple[str, int | None], Slots] = {}
     groups = []
@@ -73,7 +74,8 @@ def _await_room(slots: Slots, job: Job, seed: int, stop: Stop) -> Held | None:
 def _lead(batch: Batch, group: Group, stop: Stop) -> None:
     if stop.wait(group.jobs[0]["name"]):
         return
-    probe.enter(group.jobs[0], group.slots.kind)
+    for job in group.jobs:
+        probe.enter(job, group.slots.kind)
     processes.adopt_orphans()  # of the import, or of a keeper that is killed
     shared = _share(batch, group)
     signal.signal(signal.SIGTERM, stop.on_signal)
