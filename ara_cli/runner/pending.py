@@ -14,6 +14,7 @@ from ara_cli.ledger.secrets import secrets_here
 from ara_cli.ledger.write import OpenRun
 from ara_cli.model.records import TrialRecord
 from ara_cli.model.words import TrialState
+from ara_cli.portable.places import machine_id
 from ara_cli.portable.redact import fit_for_a_record
 from ara_cli.runner import late
 from ara_cli.runner.backends import open_backend
@@ -24,7 +25,7 @@ from ara_cli.runner.work import Observer as Observer
 from ara_cli.runner.work import Unobserved
 from ara_cli.runner.worker.batch import Batch, Outcome, Progress, Skipped, Wanted, no_progress, tasks_of
 from ara_cli.runner.worker.files import pauses, touch
-from ara_cli.runner.worker.locks import Lease, machine_id
+from ara_cli.runner.worker.locks import Lease
 from ara_cli.spec.config import Host
 from ara_cli.views.wording import plural
 

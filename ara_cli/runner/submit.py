@@ -6,6 +6,7 @@ from collections.abc import Callable
 from ara_cli.errors import HostError
 from ara_cli.ledger.seal import as_data
 from ara_cli.model.records import StepUse
+from ara_cli.portable.places import machine_id
 from ara_cli.runner import refusals, shipping
 from ara_cli.runner.hosts import LOCAL, find_host, if_mistyped, load_config
 from ara_cli.runner.jobs import make_job
@@ -15,7 +16,6 @@ from ara_cli.runner.tickets import JobTicket, Ticket
 from ara_cli.runner.transport import Shipment, kind_of, new_plan
 from ara_cli.runner.work import ArmWork, Observer, Placement, RunWork, StepFile, Where
 from ara_cli.runner.worker.batch import Job
-from ara_cli.runner.worker.locks import machine_id
 from ara_cli.spec.config import Config
 from ara_cli.spec.load import validate
 

@@ -127,7 +127,11 @@ def test_a_disk_that_is_full_at_each_step_of_a_run(lab, small_disk):
 
 
 def test_a_result_survives_a_disk_that_fills_as_its_probe_exits(lab, small_disk):
-    body = "report(acc=0.1); free = os.statvfs(out); open('filler', 'wb').write(bytes(free.f_bavail * free.f_frsize))"
+    body = """
+        report(acc=0.1)
+        free = os.statvfs(out)
+        open("filler", "wb").write(bytes(free.f_bavail * free.f_frsize))
+    """
     lab.script(body, seeds=[1], outputs=["filler"])
     assert "space" in lab.run(code=3).text
     (small_disk / "filler").unlink()
@@ -163,7 +167,11 @@ def test_git_clean_during_a_run_loses_no_failure(lab):
 def test_an_isolated_run_is_not_disturbed_by_editing(lab):
     lab.write("sets/a.txt", "linked")
     lab.write("tracked.cfg", "found")
-    body = "hold(); import rate; report(seen=[rate.RATE, open('sets/a.txt').read(), 'tracked' + '.cfg' in os.listdir()])"
+    body = """
+        hold()
+        import rate
+        report(seen=[rate.RATE, open("sets/a.txt").read(), "tracked" + ".cfg" in os.listdir()])
+    """
     lab.write("rate.py", "RATE = 1\n")
     lab.script(body, data=["sets"])
     lab.commit()

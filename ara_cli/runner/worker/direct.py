@@ -7,11 +7,12 @@ import signal
 import subprocess
 from typing import Any
 
+from ...portable.places import machine_id
 from . import facts
 from .batch import Batch, Plan, Refusal, Wanted
 from .files import last_lines, read_json, write_json
 from .launching import worker_argv
-from .locks import machine_id, try_lock
+from .locks import try_lock
 from .processes import signal_group
 from .scheduler import Verdict, Verdicts
 

@@ -8,8 +8,8 @@ import re
 import sys
 from typing import Any, NamedTuple
 
+from ...portable.places import machine_id
 from .batch import Refusal
-from .locks import machine_id
 
 
 class Device(NamedTuple):

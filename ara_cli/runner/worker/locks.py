@@ -10,13 +10,12 @@ from __future__ import annotations
 import contextlib
 import errno
 import fcntl
-import functools
 import os
 import time
 from typing import Iterator
 
-from ...hashing import hash_bytes
-from .files import pauses, tail
+from ...portable.places import machine_id
+from .files import pauses
 
 LEASE_SECONDS = 300
 
@@ -24,11 +23,6 @@ LEASE_SECONDS = 300
 class NoLocks(OSError):
     def __init__(self, path: str) -> None:
         super().__init__(errno.ENOLCK, "its file system has no locks (flock)", os.path.dirname(path))
-
-
-@functools.lru_cache(maxsize=None)
-def machine_id() -> str:
-    return hash_bytes(os.fsencode(os.uname().nodename + tail("/etc/machine-id")))[:16]
 
 
 def try_lock(path: str, shared: bool = False) -> int | None:
