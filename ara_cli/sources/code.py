@@ -115,11 +115,6 @@ class Code:
         """`host` is its name in ara.yaml, and empty for this machine."""
         search = self.search
         names, folders = search.names_to_watch()
-        if self.probe.function:  # its arms share one import only if their jobs are equal
-            names = [name for name in names if "." in name or "/" in name]
-            folders = [
-                name for name in folders if "/" in name or search.watch.kind(search.places.locate(name))
-            ]
         resets_path = any(each.resets_path for each, _ in search.names)
         package = search.places.package
         declared = {

@@ -329,6 +329,7 @@ def watch() -> None:
     os.environ["ARA_IN_PYTHON"] = "1"
     _note("watching")
     _watch_modules()
+    _watch_torch_save()
     _watch_exit()
     atexit.register(_note_libraries)
     if hasattr(sys, "addaudithook"):
