@@ -13,7 +13,7 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Start a project in this folder."""
-    from ara_cli.project.start import init
+    from ara_cli.commands.init import init
 
     root = init(HERE, example, console.note if as_json else lambda text: console.emit([text]))
     if as_json:
@@ -45,6 +45,7 @@ def schema(
     """Print a JSON Schema, for editors."""
     import json
 
+    from ara_cli.ledger.formats import record_schema
     from ara_cli.spec.schema import json_schema
 
-    print(json.dumps(json_schema(of), indent=2))
+    print(json.dumps(record_schema() if of == "record" else json_schema(of), indent=2))

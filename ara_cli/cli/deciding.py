@@ -7,6 +7,7 @@ import typer
 
 from ara_cli.cli.options import HERE, Id, Ids, Json
 from ara_cli.commands import decide
+from ara_cli.model.records import Downgrade
 from ara_cli.report import console, table
 
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the claim's history.")]
@@ -40,7 +41,8 @@ def downgrade(
             return default
         return str(typer.prompt("Reason", console.one_line(default)))
 
-    _print(decide.downgrade(HERE, claim, reason, misdirected, superseded_by, ask), as_json)
+    decision = Downgrade(reason=(reason or "").strip(), misdirected=misdirected, superseded_by=superseded_by or "")
+    _print(decide.downgrade(HERE, claim, decision, ask), as_json)
 
 
 def reinstate(claim: Id, reason: Reason, as_json: Json = False) -> None:
@@ -69,3 +71,12 @@ def freeze(
 ) -> None:
     """Let evidence stand for the code as it was, with no rerun."""
     _print(decide.freeze(HERE, ids or [], stale, reason), as_json)
+
+
+def note(
+    claim: Id,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A review, or a lesson.")],
+    as_json: Json = False,
+) -> None:
+    """Add to a claim's history, with your name and the time. It changes no status."""
+    _print(decide.note(HERE, claim, text), as_json)

@@ -47,13 +47,25 @@ def show(claim: Id, as_json: Json = False) -> None:
         console.emit(claim_in_full(detail))
 
 
+def stats(claim: Id, as_json: Json = False) -> None:
+    """Answer a reviewer: intervals, p-values, power. It changes no status."""
+    from ara_cli.commands.stats import stats
+    from ara_cli.report.stats import stats_lines
+
+    found = stats(HERE, claim)
+    if as_json:
+        console.emit_json(found)
+    else:
+        console.emit(stats_lines(found))
+
+
 def gate(
     ids: Ids = None,
     base: Annotated[
         str | None, typer.Option(metavar="REF", help="Also fail if evidence was removed since this git ref.")
     ] = None,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Fail frozen, post_hoc and adopted claims too.")
+        bool, typer.Option("--strict", help="Also fail frozen, carried, post_hoc, reworded, adopted.")
     ] = False,
     junit: Annotated[str | None, typer.Option(metavar="FILE", help="Also write JUnit XML here.")] = None,
     as_json: Json = False,

@@ -8,10 +8,11 @@ HERE = "."
 
 
 def _claim_names(incomplete: str) -> list[str]:
-    from ara_cli.project.index import Project, find_root
+    from ara_cli.project.entry import find_root, names_of
+    from ara_cli.project.index import Project
 
     root = find_root(HERE)
-    names = [name for head in Project(root).heads for name in (head["id"], *head["aliases"])] if root else []
+    names = [name for entry in Project(root).entries for name in names_of(entry)] if root else []
     return [name for name in names if name.startswith(incomplete)]
 
 

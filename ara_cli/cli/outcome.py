@@ -13,5 +13,5 @@ def finish(report: RunReport, as_json: bool, if_empty: str, cancelled: bool = Fa
         console.emit_json(report)
     else:
         lines = cancelled_lines if cancelled else report_lines
-        console.emit(lines(report) if report["runs"] else [if_empty])
+        console.emit(lines(report) if report["runs"] or report["claims"] else [if_empty])
     raise typer.Exit(report["exit_code"])

@@ -1,11 +1,14 @@
 """Commands that get results."""
 
+import sys
 from typing import Annotated
 
 import typer
 
 from ara_cli.cli.options import HERE, Id, Ids, Json, Tags
 from ara_cli.cli.outcome import finish
+from ara_cli.report import console
+from ara_cli.views.wording import duration, plural
 
 HostName = Annotated[
     str | None, typer.Option(metavar="NAME", help="A host of ara.yaml, or an ssh destination.")
@@ -15,42 +18,60 @@ Device = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", metavar="N", min=1, help="Seeds at once: one a core, or one a GPU."),
+    typer.Option("--jobs", "-j", metavar="N", min=1, help="Trials at once: one a core, or one a GPU."),
 ]
 Detach = Annotated[
     bool, typer.Option("--detach", help="Start, and return. `ara collect` fetches the results.")
 ]
+Isolate = Annotated[bool, typer.Option("--isolate", help="Run from a copy of the sources, so that editing can go on.")]
+
+
+def _confirm_repeat(count: int, seconds: float) -> bool:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    done = f"Today's code has results for {plural(count, 'trial')}, which took {duration(seconds)}."
+    return typer.confirm(f"{done} Repeat them?", default=False, err=True)
 
 
 def run(
     ids: Ids = None,
     everything: Annotated[bool, typer.Option("--all", help="Every claim that has a probe.")] = False,
-    stale: Annotated[bool, typer.Option("--stale", help="Only the seeds that are missing or stale.")] = False,
+    stale: Annotated[bool, typer.Option("--stale", help="Only the trials that are missing or stale.")] = False,
     tags: Tags = None,
     seeds: Annotated[str | None, typer.Option(metavar="1,2,3", help="These seeds. They count.")] = None,
+    where: Annotated[list[str] | None, typer.Option(metavar="AXIS=VALUE", help="Only these arms.")] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Explore with another param. Not counted."),
     ] = None,
+    dry: Annotated[bool, typer.Option("--dry-run", help="List the trials, and run none.")] = False,
     host: HostName = None,
     device: Device = None,
     jobs: Jobs = None,
     detach: Detach = False,
+    isolate: Isolate = False,
     as_json: Json = False,
 ) -> None:
     """Run probes, judge their results and record the evidence."""
-    from ara_cli.commands.run import Choice, run
-    from ara_cli.planning.launch import Placement
-    from ara_cli.report.runs import Watcher
+    from ara_cli.commands.run import dry_run, run
+    from ara_cli.planning.choice import Choice
+    from ara_cli.report.progress import Watcher
+    from ara_cli.report.runs import plan_lines
+    from ara_cli.runner.work import Placement
 
-    choice = Choice(ids or [], everything, stale, tags or [], seeds, settings or [])
+    choice = Choice(ids or [], everything, stale, tags or [], seeds, settings or [], where or [])
+    placement = Placement(host, device, jobs, detach, isolate)
+    if dry:
+        plan = dry_run(HERE, choice, placement, console.note)
+        if as_json:
+            console.emit_json(plan)
+        else:
+            console.emit(plan_lines(plan))
+        return
     with Watcher() as watcher:
-        report = run(HERE, choice, Placement(host, device, jobs, detach), watcher)
-    finish(
-        report,
-        as_json,
-        "nothing to run: " + ("no seed is missing or stale" if stale else "no claim has a probe"),
-    )
+        report = run(HERE, choice, placement, watcher, _confirm_repeat)
+    why_not = "no seed is missing or stale" if stale else "no claim has a probe"
+    finish(report, as_json, f"nothing to run: {why_not}")
 
 
 def replicate(
@@ -60,13 +81,34 @@ def replicate(
     device: Device = None,
     jobs: Jobs = None,
     detach: Detach = False,
+    isolate: Isolate = False,
     as_json: Json = False,
 ) -> None:
     """Run a claim on seeds that nobody chose. They count like any others."""
-    from ara_cli.commands.run import replicate
-    from ara_cli.planning.launch import Placement
-    from ara_cli.report.runs import Watcher
+    from ara_cli.commands.replicate import replicate
+    from ara_cli.report.progress import Watcher
+    from ara_cli.runner.work import Placement
 
     with Watcher() as watcher:
-        report = replicate(HERE, claim, count, Placement(host, device, jobs, detach), watcher)
+        report = replicate(HERE, claim, count, Placement(host, device, jobs, detach, isolate), watcher)
     finish(report, as_json, "")
+
+
+def recheck(
+    ids: Ids = None,
+    stale: Annotated[bool, typer.Option("--stale", help="Every claim that is stale.")] = False,
+    host: HostName = None,
+    device: Device = None,
+    jobs: Jobs = None,
+    detach: Detach = False,
+    isolate: Isolate = False,
+    as_json: Json = False,
+) -> None:
+    """After a harmless edit, rerun one seed of each arm. If it repeats, the others carry over."""
+    from ara_cli.commands.recheck import recheck
+    from ara_cli.report.progress import Watcher
+    from ara_cli.runner.work import Placement
+
+    with Watcher() as watcher:
+        report = recheck(HERE, ids or [], stale, Placement(host, device, jobs, detach, isolate), watcher)
+    finish(report, as_json, "nothing to recheck")

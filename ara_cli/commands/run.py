@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ara_cli.errors import AraError
+from ara_cli.ledger import layout
 from ara_cli.planning.choice import Choice, order_of
 from ara_cli.planning.forecast import forecast, seconds_of
 from ara_cli.planning.order import Order
@@ -12,7 +13,7 @@ from ara_cli.planning.settle import settled_project
 from ara_cli.planning.stage import Stage, next_stage
 from ara_cli.project.entry import as_error
 from ara_cli.project.index import Project
-from ara_cli.project.start import add_bundled_claims
+from ara_cli.project.start import project_with
 from ara_cli.runner.pending import Observer
 from ara_cli.runner.submit import Placement
 from ara_cli.views.view import Plan, RunReport
@@ -26,8 +27,9 @@ Confirm = Callable[[int, float], bool]
 def _first_stage(start: str, choice: Choice, placement: Placement, note: Callable[[str], None]) -> tuple[Project, Order, Stage]:
     if not (choice.names or choice.everything or choice.stale or choice.tags):
         raise AraError("nothing to run", "name a claim, or pass --all, --stale or --tag")
-    add_bundled_claims(start, choice.names, note)
-    project = settled_project(start)
+    project = project_with(start, choice.names, note)
+    if project is None or layout.batch_folders(project.root):
+        project = settled_project(start)
     if project.problems and not choice.names:
         raise as_error(project.problems[0])
     order = order_of(project, choice)

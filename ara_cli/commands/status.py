@@ -5,7 +5,7 @@ from typing import get_args
 
 from ara_cli.errors import AraError, did_you_mean
 from ara_cli.model.words import Flag, Status, spelled_our_way
-from ara_cli.project.index import open_project
+from ara_cli.planning.settle import settled_project
 from ara_cli.views.view import Detail, Problem, Summary
 
 
@@ -19,12 +19,12 @@ def status(
         raise AraError(
             f"--status: no status '{word}'", did_you_mean(word, known) or f"choose from  {' '.join(known)}"
         )
-    project = open_project(start)
+    project = settled_project(start)
     claims = project.summaries(project.select(names, tags))
     shown = [claim for claim in claims if not wanted or wanted & {claim["status"], *claim["flags"]}]
     return shown, [] if names else project.problems
 
 
 def show(start: str, name: str) -> Detail:
-    project = open_project(start)
+    project = settled_project(start)
     return project.details([project.find(name)])[0]

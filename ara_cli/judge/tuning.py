@@ -18,6 +18,8 @@ class Choice(NamedTuple):
 
 def choose(select: Select, results: Mapping[Arm, Mapping[int, Sequence[Result]]]) -> Choice:
     """`results` has every candidate, with its results by seed."""
+    if len(results) == 1:
+        return Choice(next(iter(results)))
     # A missing candidate blocks the choice, or one could leave out a baseline's best setting.
     lacking = [(arm, seed) for arm in results for seed in select.seeds if not results[arm].get(seed)]
     if lacking:

@@ -41,8 +41,8 @@ def _rivals(check: Check, label: Label, criteria: Criteria) -> Iterator[Label]:
                 return
     # With no `where` on those axes, the baselines are not set against each other.
     elif check.where.keys() & check.versus.keys() or not is_selected(label, check.versus):
-        for names in itertools.product(*check.versus.values()):
-            yield dict(zip(check.versus, names, strict=True))
+        for combination in itertools.product(*check.versus.values()):
+            yield dict(zip(check.versus, combination, strict=True))
 
 
 def comparisons_of(check: Check, criteria: Criteria) -> list[Comparison]:

@@ -14,7 +14,7 @@ from ara_cli.project.entry import Entry
 from ara_cli.project.index import Project
 from ara_cli.spec import yamlfile
 from ara_cli.spec.fields import parse_seeds
-from ara_cli.spec.matrix import mistake_in, parse_where, typed_param
+from ara_cli.spec.matrix import parse_where, selection_of, typed_param
 from ara_cli.spec.probe import Probe
 from ara_cli.views.wording import listing
 
@@ -88,7 +88,7 @@ def _chosen(project: Project, choice: Choice) -> list[Entry]:
     entries = project.select(choice.names, choice.tags)
     if not choice.names:
         entries = [entry for entry in entries if (probe := project.probe(entry)) and probe.can_run]
-    found = {}
+    found: dict[str, Entry] = {}
     for entry in entries:
         require_probe(project, entry)
         # A probe with no checks of its own runs for the claims that share it.
@@ -105,8 +105,7 @@ def _chosen(project: Project, choice: Choice) -> list[Entry]:
 
 def _with_options(project: Project, entry: Entry, choice: Choice, order: Order) -> None:
     probe, criteria = require_probe(project, entry), project.criteria(entry)
-    if mistake := mistake_in(order.where, criteria.matrix):
-        raise AraError(f"--where: {mistake[0]}", mistake[1], file=entry["file"])
+    selection_of(choice.where, criteria.matrix)  # refuses an axis or a value that it lacks
     if order.seeds is not None and probe.rows:
         raise AraError(f"--seeds: the script of {entry['id']} runs all its seeds itself", "leave it out")
     overrides = _overrides(choice.settings, probe)

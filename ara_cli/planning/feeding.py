@@ -11,7 +11,7 @@ from ara_cli.model.trial import Trial
 from ara_cli.model.words import Purpose
 from ara_cli.planning.order import Want
 from ara_cli.planning.wants import is_judged, tuning_wants
-from ara_cli.portable.names import evidence_name
+from ara_cli.runner.worker.pack import evidence_name
 from ara_cli.project.entry import Entry
 from ara_cli.project.index import Project
 from ara_cli.runner.submit import StepFile

@@ -16,8 +16,9 @@ from ara_cli.planning.wants import explored_criteria
 from ara_cli.project.entry import Entry
 from ara_cli.project.index import Project
 from ara_cli.project.today import recorded_versions
-from ara_cli.runner.pending import Observer, Pending
-from ara_cli.runner.submit import ArmWork, Placement, RunWork, Where, submit
+from ara_cli.runner.pending import Pending
+from ara_cli.runner.submit import submit
+from ara_cli.runner.work import ArmWork, Observer, Placement, RunWork, Where
 from ara_cli.sources.code import Code, prepare
 from ara_cli.spec.probe import Probe
 from ara_cli.version import VERSION
@@ -60,7 +61,7 @@ def _planned_run(project: Project, order: Order, stage: Stage, wants: Sequence[W
         version = replace(code.version, steps=project.survey.step_versions(probe, arm, []))
         asked.append(ArmRun(arm=arm, seeds=seeds, version=version, carries_from=its[0].carries_from))
         steps = {want.seed: stage.steps.get(want.key, {}) for want in its}
-        work.append(ArmWork(probe.for_arm(arm), code, seeds, steps))
+        work.append(ArmWork(probe.for_arm(arm), code, seeds, steps, arm))
     overrides = _overrides(project, order, entry, wants)
     start = RunStart(
         id=write.new_id(),

@@ -8,7 +8,7 @@ from ara_cli.judge.grid import Grid
 from ara_cli.judge.judgement import Judgement
 from ara_cli.judge.rechecking import candidates
 from ara_cli.judge.rules import cells_read, rules_of
-from ara_cli.model.arm import Arm, Cell, Params, Selection, as_text, is_selected
+from ara_cli.model.arm import Arm, Cell, Matrix, Params, Selection, as_text, is_selected
 from ara_cli.model.criteria import Criteria
 from ara_cli.model.words import Purpose
 from ara_cli.planning.order import Order, Want, trial_key
@@ -73,13 +73,14 @@ def _counted(project: Project, entry: Entry, order: Order, judgement: Judgement)
 
 def explored_criteria(criteria: Criteria, overrides: Params) -> Criteria:
     """With `--set` applied, and every value of a tuned axis as an arm like any other."""
-    matrix = {}
+    matrix: Matrix = {}
     for axis, values in criteria.matrix.items():
         matrix[axis] = {}
+        # What only some values set is what tells them apart, so there `--set` changes the default alone.
+        pinned = {key: value for key, value in overrides.items() if all(key in each for each in values.values())}
         for name, settings in values.items():
-            settings = {key: overrides.get(key, value) for key, value in settings.items()}
-            is_plain = axis in overrides and list(settings) == [axis]
-            matrix[axis][as_text(overrides[axis]) if is_plain else name] = settings
+            is_plain = axis in pinned and list(settings) == [axis]
+            matrix[axis][as_text(pinned[axis]) if is_plain else name] = settings | pinned
     return replace(criteria, matrix=matrix, params=criteria.params | overrides, select=None)
 
 

@@ -8,24 +8,26 @@ from typing import NamedTuple
 import ara_cli
 from ara_cli.errors import AraError
 from ara_cli.ledger import layout
-from ara_cli.project import relations
-from ara_cli.project.index import (
-    CLAIMS,
-    Project,
-    find_root,
-    open_project,
-    spec_files,
-)
+from ara_cli.model.graph import reachable
+from ara_cli.project.entry import CLAIMS, find_root, spec_files
+from ara_cli.project.index import Project
 from ara_cli.spec.load import load_spec
 from ara_cli.views.wording import listing
 
 Note = Callable[[str], None]
 
 
+def make_project(start: str) -> str:
+    root = os.path.realpath(start)
+    os.makedirs(f"{root}/{CLAIMS}", exist_ok=True)
+    layout.ensure(root)
+    return root
+
+
 def ensure_project(start: str, note: Note) -> str:
     root = find_root(start)
     if root is None:
-        root = init(start, False, lambda _: None)
+        root = make_project(start)
         note(f"started a project in this folder: {CLAIMS}/ and {layout.EVIDENCE}/")
     return root
 
@@ -45,7 +47,7 @@ def add_spec(root: str, name: str, content: bytes) -> str:
 class _Bundled(NamedTuple):
     id: str
     path: Path
-    depends_on: list[str]
+    links: list[str]
 
 
 def _bundled() -> dict[str, _Bundled]:
@@ -55,13 +57,16 @@ def _bundled() -> dict[str, _Bundled]:
     found: dict[str, _Bundled] = {}
     for path in spec_files(str(folder)):
         claim = load_spec(path, path).claim
-        found |= {name.casefold(): _Bundled(claim.id, Path(path), claim.depends_on) for name in claim.names}
+        links = list(claim.depends_on)
+        if claim.probe:
+            links += filter(None, [claim.probe.shares, *(need.claim for need in claim.probe.needs.values())])
+        found |= {name.casefold(): _Bundled(claim.id, Path(path), links) for name in claim.names}
     return found
 
 
 def _add_bundled(root: str, bundled: dict[str, _Bundled], names: Sequence[str], note: Note) -> None:
-    graph = {name: [need.casefold() for need in entry.depends_on] for name, entry in bundled.items()}
-    wanted = {bundled[name].id: bundled[name].path for name in (*names, *relations.reachable(graph, names))}
+    graph = {name: [need.casefold() for need in entry.links] for name, entry in bundled.items()}
+    wanted = {bundled[name].id: bundled[name].path for name in (*names, *reachable(graph, names))}
     project = Project(root)
     added = [
         add_spec(root, path.name, path.read_bytes())
@@ -72,25 +77,19 @@ def _add_bundled(root: str, bundled: dict[str, _Bundled], names: Sequence[str], 
         note(f"added the bundled {listing(added, 3)}")
 
 
-def init(start: str, example: bool, note: Note) -> str:
-    root = os.path.realpath(start)
-    existed = os.path.isdir(f"{root}/{CLAIMS}")
-    os.makedirs(f"{root}/{CLAIMS}", exist_ok=True)
-    layout.ensure(root)
-    note("this is a project already" if existed else f"started a project: {CLAIMS}/ and {layout.EVIDENCE}/")
-    if example:
-        bundled = _bundled()
-        _add_bundled(root, bundled, list(bundled), note)
-    note("next:  ara run S1-KERNEL-MIRROR-C01" if example else 'next:  ara new ID --command "..."')
-    return root
+def add_every_bundled_claim(root: str, note: Note) -> None:
+    bundled = _bundled()
+    _add_bundled(root, bundled, list(bundled), note)
 
 
-def project_with(start: str, names: Sequence[str], note: Note) -> Project:
-    """The project, with any of these claims that it lacks and that ara bundles."""
-    project = open_project(start) if find_root(start) else None
+def project_with(start: str, names: Sequence[str], note: Note) -> Project | None:
+    """Adds those of these claims that the project lacks and that ara bundles. Returns it if it had all."""
+    root = find_root(start)
+    project = Project(root) if root else None
     unknown = [name.casefold() for name in names if not (project and project.knows(name))]
-    bundled = _bundled() if unknown and not (project and project.problems) else {}
-    if unknown and all(name in bundled for name in unknown):
+    if not unknown or (project and project.problems):
+        return project
+    bundled = _bundled()
+    if all(name in bundled for name in unknown):
         _add_bundled(ensure_project(start, note), bundled, unknown, note)
-        project = None
-    return project or open_project(start)
+    return None

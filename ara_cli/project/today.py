@@ -7,7 +7,7 @@ from ara_cli.judge.counting import Today
 from ara_cli.model.arm import Arm
 from ara_cli.model.criteria import Criteria
 from ara_cli.model.evidence import Run
-from ara_cli.model.version import Version
+from ara_cli.model.version import Key, Source, Version
 from ara_cli.portable import globs
 from ara_cli.spec.probe import Probe
 
@@ -33,7 +33,7 @@ def recorded_versions(runs: Sequence[Run]) -> list[tuple[Arm, Version]]:
 
 def with_what_cannot_be_seen(now: Version, latest_first: Sequence[Version], probe: Probe) -> Version:
     """What this checkout cannot compare is taken to be as the latest trial found it."""
-    unseen = {}
+    unseen: dict[Key, Source] = {}
     for version in latest_first:
         for key, source in version.by_key.items():
             is_elsewhere = source.kind == "data" or source.place not in ("", now.place)

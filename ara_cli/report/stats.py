@@ -38,7 +38,7 @@ def _comparisons(stats: Stats) -> RenderableType:
 
 def stats_lines(stats: Stats) -> Iterator[str]:
     count = len(stats["seeds"])
-    parts = [text(f"{stats['claim']}  {stats['standing']}", "bold"), text(f"n = {count}: {seed_list(stats['seeds'])}"), ""]
+    parts: list[RenderableType] = [text(f"{stats['claim']}  {stats['standing']}", "bold"), text(f"n = {count}: {seed_list(stats['seeds'])}"), ""]
     yield from rendered(*parts, _comparisons(stats), "")
     if means := stats["interquartile_means"]:
         table = new_table(f"across {listing(means[0]['across'])}", "interquartile mean", "95% bootstrap interval")

@@ -1,5 +1,6 @@
 """Whether a claim fits the probes that it names. These may be in other specs, so a schema cannot tell."""
 
+from ara_cli.model.arm import Selection
 from ara_cli.model.comparison import comparisons_of
 from ara_cli.model.criteria import Check, Criteria
 from ara_cli.spec.load import Spec
@@ -8,7 +9,7 @@ from ara_cli.spec.probe import Probe
 
 
 def _require_known_arms(spec: Spec, index: int, check: Check, criteria: Criteria) -> None:
-    named = {
+    named: dict[str, Selection] = {
         "where": check.where,
         "versus": check.versus,
         "along": {check.along: []} if check.along else {},

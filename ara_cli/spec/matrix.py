@@ -102,6 +102,13 @@ def parse_where(options: Iterable[str]) -> Selection:
     return chosen
 
 
+def selection_of(options: Iterable[str], matrix: Matrix) -> Selection:
+    chosen = parse_where(options)
+    if mistake := mistake_in(chosen, matrix):
+        raise AraError(f"--where: {mistake[0]}", mistake[1])
+    return resolved(chosen, matrix)
+
+
 def mistake_in(chosen: Selection, matrix: Matrix) -> tuple[str, str] | None:
     """The message and the hint for the first axis or value that the matrix lacks."""
     for axis, names in resolved(chosen, matrix).items():

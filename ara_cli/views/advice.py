@@ -11,6 +11,7 @@ from ara_cli.model.criteria import Check
 from ara_cli.model.trial import Result
 from ara_cli.model.words import PASSING
 from ara_cli.results.metrics import nearest_paths
+from ara_cli.results.stored import brief
 from ara_cli.spec.load import Spec
 from ara_cli.views.provenance import place_options
 from ara_cli.views.reasons import attempt_behind, deciding_seeds
@@ -35,7 +36,7 @@ def _for_no_result(attempt: Attempt, name: str) -> Iterator[Step]:
 
 def _for_wrong_path(check: Check, index: int, problem: str, result: Result, spec: Spec) -> Iterator[Step]:
     key = "minus" if check.minus and f"'{check.minus}'" in problem else "metric"
-    near = "  ".join(nearest_paths(result.load(), getattr(check, key)))
+    near = "  ".join(nearest_paths(brief(result), getattr(check, key)))
     where = f"{spec.file}:{spec.line('checks', index, key)}  checks[{index}].{key}"
     yield _edit(f"{where}: did you mean  {near}" if near else f"{where}: mend the path")
     yield Step(command="ara status", why="after editing, re-judges the stored results; no rerun is needed")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ara_cli.judge.checks import Reading
 from ara_cli.judge.grid import Attempt
 from ara_cli.judge.judgement import Judgement
 from ara_cli.judge.rules import Rule
@@ -49,7 +50,7 @@ def attempt_behind(table: Tally, number: int) -> Attempt | None:
         return gap.attempt if gap else None
     rule = seed.own.rule or table.rules[0]
     grid = table.sheet_of(rule).grid
-    found = []
+    found: list[tuple[Attempt, Reading]] = []
     for cell in rule.comparison.all_cells:
         attempts = [attempt for attempt in grid.attempts(cell)[number] if attempt.result is not None]
         found += zip(attempts, grid.own_readings(rule.check, cell)[number], strict=True)

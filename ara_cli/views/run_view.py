@@ -15,6 +15,7 @@ from ara_cli.model.evidence import Run
 from ara_cli.model.trial import Result, Trial
 from ara_cli.model.words import PASSING
 from ara_cli.results.metrics import paths, shown
+from ara_cli.results.stored import brief
 from ara_cli.spec.load import Spec
 from ara_cli.views import numbers
 from ara_cli.views.checks import check_views
@@ -73,7 +74,7 @@ def _first_metrics(trials: Sequence[Trial], judgement: Judgement) -> dict[str, s
     for trial in trials:
         for outcome in trial.outcomes(judgement.criteria.result):
             if outcome.result is not None:
-                return {path: shown(value) for path, value in islice(paths(outcome.result.load()), METRICS_LISTED)}
+                return {path: shown(value) for path, value in islice(paths(brief(outcome.result)), METRICS_LISTED)}
     return {}
 
 

@@ -92,7 +92,7 @@ def seed_spans(seeds: Sequence[int]) -> list[str]:
             rows[-1].append(seed)
         else:
             rows.append([seed])
-    spans = []
+    spans: list[str] = []
     for row in rows:
         spans += [f"{row[0]}-{row[-1]}"] if len(row) > 3 else map(str, row)
     return spans
