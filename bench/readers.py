@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ara_cli.portable.formats import table
 from ara_cli.portable.formats.log import Content
-from ara_cli.results.result import of_content
+from ara_cli.readers.result import of_content
 
 Row = dict[str, float]
 

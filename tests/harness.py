@@ -14,11 +14,12 @@ import yaml
 REPO = Path(__file__).parent.parent
 ARA = [sys.executable, "-m", "ara_cli"]
 
-# Reports what scores.json holds for its seed ("*" for any). "crash" and "hang" do as they say.
-# scores.json is not a source: it stands for luck, which can change without the code changing.
+# Reports what SCORES holds for its seed ("*" for any). "crash" and "hang" do as they say. It stands for
+# luck, which can change without the code changing, so it is in a folder that is never a source.
+SCORES = ".cache/scores.json"
 PROBE = """\
 import json, os, sys, time
-scores = json.load(open("scores.json"))
+scores = json.load(open(".cache/scores.json"))
 seed = os.environ["ARA_SEED"]
 score = scores.get(seed, scores.get("*"))
 print("seed", seed, "starts")
@@ -30,6 +31,7 @@ result = score if isinstance(score, dict) else {"acc": score, "base": 0.1, "nois
 json.dump(result, open(os.environ["ARA_OUT"] + "/summary.json", "w"))
 """
 ACC = {"metric": "acc", "min": 0.9}
+VARIES = {"metric": "noise", "min": 0, "role": "sanity"}  # or equal scores make the seeds count as one
 
 
 def wait_for(condition, what="the condition"):
@@ -83,8 +85,11 @@ class Project:
     def read(self, name):
         return (self.root / name).read_text()
 
-    def edit(self, name, addition="# edited\n"):
-        self.write(name, self.read(name) + addition)
+    def edit(self, name, addition=None):
+        """By default, an edit that changes the file's meaning; but a spec only gets a comment."""
+        text = self.read(name)
+        real = {"py": "\npass\n", "yaml": f"edited{len(text)}: 1\n"}.get(name.rpartition(".")[2])
+        self.write(name, text + (addition or (not name.startswith("claims/") and real) or "# edited\n"))
 
     def claim(self, id="C", checks=(ACC,), seeds=(1, 2), probe=None, **fields):
         """Writes a spec. The default probe is PROBE; `probe` adds to it, and False leaves it out."""
@@ -92,14 +97,14 @@ class Project:
         if probe is not False:
             default = {} if "function" in (probe or {}) else {"command": "{python} probe.py"}
             spec["probe"] = {**default, "seeds": list(seeds), **(probe or {})}
-            for name, content in (("probe.py", PROBE), ("scores.json", {"*": 0.95})):
+            for name, content in (("probe.py", PROBE), (SCORES, {"*": 0.95})):
                 if not (self.root / name).exists():
                     self.write(name, content)
         return self.write(f"claims/{id}.yaml", yaml.safe_dump(spec, sort_keys=False, allow_unicode=True))
 
     def scores(self, default, **by_seed):
         """scores(0.95, s2="crash")"""
-        self.write("scores.json", {"*": default} | {seed[1:]: score for seed, score in by_seed.items()})
+        self.write(SCORES, {"*": default} | {seed[1:]: score for seed, score in by_seed.items()})
 
     def start(self, *args, env=None, **options):
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -41,7 +41,9 @@ def downgrade(
             return default
         return str(typer.prompt("Reason", console.one_line(default)))
 
-    decision = Downgrade(reason=(reason or "").strip(), misdirected=misdirected, superseded_by=superseded_by or "")
+    decision = Downgrade(
+        reason=(reason or "").strip(), misdirected=misdirected, superseded_by=superseded_by or ""
+    )
     _print(decide.downgrade(HERE, claim, decision, ask), as_json)
 
 

@@ -15,7 +15,7 @@ def collect(
 ) -> None:
     """Fetch what detached and remote runs have finished."""
     from ara_cli.commands.collect import collect
-    from ara_cli.report.runs import Watcher
+    from ara_cli.report.progress import Watcher
 
     with Watcher() as watcher:
         report, errors = collect(HERE, wait, watcher)
@@ -27,7 +27,7 @@ def collect(
 def cancel(claim: Id, as_json: Json = False) -> None:
     """Stop a claim's runs. Trials that have finished are kept."""
     from ara_cli.commands.collect import cancel
-    from ara_cli.report.runs import Watcher
+    from ara_cli.report.progress import Watcher
 
     with Watcher() as watcher:
         report = cancel(HERE, claim, watcher)
@@ -66,7 +66,7 @@ def hosts(
 ) -> None:
     """Test each host, and list its Python, torch and devices."""
     from ara_cli.commands.hosts import test_hosts
-    from ara_cli.report.runs import Watcher
+    from ara_cli.report.progress import Watcher
     from ara_cli.report.table import host_lines
 
     with Watcher() as watcher:

@@ -23,7 +23,9 @@ Jobs = Annotated[
 Detach = Annotated[
     bool, typer.Option("--detach", help="Start, and return. `ara collect` fetches the results.")
 ]
-Isolate = Annotated[bool, typer.Option("--isolate", help="Run from a copy of the sources, so that editing can go on.")]
+Isolate = Annotated[
+    bool, typer.Option("--isolate", help="Run from a copy of the sources, so that editing can go on.")
+]
 
 
 def _confirm_repeat(count: int, seconds: float) -> bool:
@@ -36,7 +38,9 @@ def _confirm_repeat(count: int, seconds: float) -> bool:
 def run(
     ids: Ids = None,
     everything: Annotated[bool, typer.Option("--all", help="Every claim that has a probe.")] = False,
-    stale: Annotated[bool, typer.Option("--stale", help="Only the trials that are missing or stale.")] = False,
+    stale: Annotated[
+        bool, typer.Option("--stale", help="Only the trials that are missing or stale.")
+    ] = False,
     tags: Tags = None,
     seeds: Annotated[str | None, typer.Option(metavar="1,2,3", help="These seeds. They count.")] = None,
     where: Annotated[list[str] | None, typer.Option(metavar="AXIS=VALUE", help="Only these arms.")] = None,

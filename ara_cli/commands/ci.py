@@ -3,7 +3,7 @@
 import os
 
 from ara_cli.documents import write_document
-from ara_cli.project.index import require_root
+from ara_cli.project.entry import require_root
 from ara_cli.report import github
 from ara_cli.report.junit import junit
 from ara_cli.views.view import GateView

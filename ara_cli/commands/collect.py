@@ -4,7 +4,8 @@ from ara_cli.errors import AraError
 from ara_cli.planning.orders import carry_on, drop_orders
 from ara_cli.planning.outcome import report_on
 from ara_cli.planning.settle import settled_project
-from ara_cli.project.index import open_project, require_root
+from ara_cli.project.entry import require_root
+from ara_cli.project.index import open_project
 from ara_cli.runner.cancelling import cancel_runs
 from ara_cli.runner.late import collect_late
 from ara_cli.runner.pending import all_pending, follow, open_runs, runs_under_way

@@ -89,7 +89,11 @@ def reinstate(start: str, name: str, reason: str) -> Decided:
 
 def _ids(evidence: Evidence) -> list[str]:
     damaged = (damage.id for damage in evidence.damage)
-    return [*(run.start.id for run in evidence.runs), *(decision.id for decision in evidence.decisions), *damaged]
+    return [
+        *(run.start.id for run in evidence.runs),
+        *(decision.id for decision in evidence.decisions),
+        *damaged,
+    ]
 
 
 def _set_aside(project: Project, entry: Entry, name: str, reason: str) -> tuple[Entry, SetAside]:
@@ -114,10 +118,16 @@ def amend(start: str, name: str, reason: str, set_aside: Sequence[str]) -> Decid
     for each in set_aside:
         holder, decision = _set_aside(project, entry, each, reason)
         targets[decision.target] = holder, decision
-    new = [(holder, each) for holder, each in targets.values() if each.damaged or each.target not in project.evidence(holder).set_aside()]
+    new = [
+        (holder, each)
+        for holder, each in targets.values()
+        if each.damaged or each.target not in project.evidence(holder).set_aside()
+    ]
     _record(project, new)
     family = [member["id"] for member in project.family(entry)]
-    return _afterwards(project, family, f"set aside {listing(list(targets))}: no longer counted, and nothing was deleted")
+    return _afterwards(
+        project, family, f"set aside {listing(list(targets))}: no longer counted, and nothing was deleted"
+    )
 
 
 def _freeze_of(judgement: Judgement, reason: str) -> Freeze:

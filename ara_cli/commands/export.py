@@ -10,7 +10,8 @@ from ara_cli.errors import AraError
 from ara_cli.ledger.layout import EVIDENCE
 from ara_cli.ledger.secrets import masker_for
 from ara_cli.planning.settle import settled_project
-from ara_cli.project.index import CLAIMS, Entry, Project, as_error
+from ara_cli.project.entry import CLAIMS, Entry, as_error
+from ara_cli.project.index import Project
 from ara_cli.report.artifact import artifact, left_to_write
 
 

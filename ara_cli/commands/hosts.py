@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from ara_cli.project.index import find_root
+from ara_cli.project.entry import find_root
 from ara_cli.runner.hosts import LOCAL, load_config, try_host
 from ara_cli.runner.work import Observer
 

@@ -14,7 +14,8 @@ from ara_cli.interop.entries import Registry
 from ara_cli.interop.found import label
 from ara_cli.interop.registry import Draft, drafts, read_registry
 from ara_cli.interop.spec_text import NO_CHECKS_YET
-from ara_cli.project.index import CLAIMS, Project, as_error
+from ara_cli.project.entry import CLAIMS, as_error
+from ara_cli.project.index import Project
 from ara_cli.project.start import Note, add_spec, ensure_project
 from ara_cli.spec import yamlfile
 from ara_cli.spec.claim import Claim

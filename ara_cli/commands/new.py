@@ -9,10 +9,11 @@ from ara_cli.interop import mlflow_store
 from ara_cli.interop.folders import results_below
 from ara_cli.interop.found import Options
 from ara_cli.model.criteria import ResultSource
-from ara_cli.project.index import Project, find_root
+from ara_cli.project.entry import find_root
+from ara_cli.project.index import Project
 from ara_cli.project.start import Note, add_spec, ensure_project
-from ara_cli.results.files import parsed, read_content
-from ara_cli.results.metrics import for_yaml, paths, shown
+from ara_cli.readers.files import parsed, read_content
+from ara_cli.readers.metrics import for_yaml, paths, shown
 from ara_cli.spec.claim import Claim
 from ara_cli.spec.load import validate
 

@@ -14,8 +14,7 @@ from ara_cli.planning.outcome import report_on
 from ara_cli.planning.settle import settled_project
 from ara_cli.planning.stage import next_stage
 from ara_cli.project.index import Project
-from ara_cli.runner.pending import Observer
-from ara_cli.runner.submit import Placement
+from ara_cli.runner.work import Observer, Placement
 from ara_cli.views.view import RunReport
 from ara_cli.views.wording import listing
 
@@ -37,7 +36,9 @@ def _mismatches(judgement: Judgement, order: Order) -> Iterator[str]:
             yield f"seed {rerun.seed}{arm} gave another {listing(differing)}, so nothing carries over from it"
 
 
-def recheck(start: str, names: Sequence[str], stale: bool, placement: Placement, observer: Observer) -> RunReport:
+def recheck(
+    start: str, names: Sequence[str], stale: bool, placement: Placement, observer: Observer
+) -> RunReport:
     if not names and not stale:
         raise AraError("nothing to recheck", "name a claim, or pass --stale")
     project, order = settled_project(start), Order("recheck", [])
@@ -48,15 +49,21 @@ def recheck(start: str, names: Sequence[str], stale: bool, placement: Placement,
         if refusal := why_not_to_recheck(judgement):
             message = f"{entry['id']} {_REFUSALS[refusal]}"
             if not stale:
-                raise AraError(message, f"to run what is missing:  ara run --stale {shlex.quote(entry['id'])}")
+                raise AraError(
+                    message, f"to run what is missing:  ara run --stale {shlex.quote(entry['id'])}"
+                )
             observer.note(message)
             continue
         order.claims.append(entry["id"])
         for arm, originals in candidates(judgement):
             key = trial_key(project.owner(entry)["id"], arm)
             order.picks.setdefault(key, random.SystemRandom().choice(list(originals)))
-    carry_out(project, order, next_stage(project, order, exists_at(project.root, placement)), placement, observer)
+    carry_out(
+        project, order, next_stage(project, order, exists_at(project.root, placement)), placement, observer
+    )
     after = Project(project.root)
-    for text in dict.fromkeys(text for name in order.claims for text in _mismatches(after.judge(after.find(name)), order)):
+    for text in dict.fromkeys(
+        text for name in order.claims for text in _mismatches(after.judge(after.find(name)), order)
+    ):
         observer.note(text)
     return report_on(project.root, order.runs, order.claims)

@@ -12,8 +12,8 @@ from ara_cli.model.records import Redaction
 from ara_cli.planning.settle import settled_project
 from ara_cli.portable import credentials
 from ara_cli.portable import redact as redacting
+from ara_cli.project.entry import Entry
 from ara_cli.project.index import Project
-from ara_cli.project.relations import Entry
 
 
 class Redacted(NamedTuple):

@@ -33,7 +33,9 @@ def _copy_in(start: str, path: str, note: Note) -> str:
     if not taken:
         note(f"copied {path} to {add_spec(root, f'{claim.id}.yaml', content)}")
     elif Path(root, taken[0]).read_bytes() != content:
-        raise AraError(f"'{claim.id}' is in {taken[0]} already", "edit that file, or change the id", file=path)
+        raise AraError(
+            f"'{claim.id}' is in {taken[0]} already", "edit that file, or change the id", file=path
+        )
     return claim.id
 
 

@@ -15,8 +15,7 @@ from ara_cli.planning.settle import settled_project
 from ara_cli.planning.stage import Stage, keys_under_way, next_stage
 from ara_cli.project.entry import Entry
 from ara_cli.project.index import Project
-from ara_cli.runner.pending import Observer
-from ara_cli.runner.submit import Placement, Where
+from ara_cli.runner.work import Observer, Placement, Where
 from ara_cli.spec.fields import MAX_SEEDS
 from ara_cli.views.view import RunReport
 from ara_cli.views.wording import seed_list
@@ -36,7 +35,9 @@ def _draw(judgement: Judgement, count: int | None) -> list[int]:
 def _require_something_to_replicate(project: Project, entry: Entry, judgement: Judgement) -> None:
     name = shlex.quote(entry["id"])
     if require_probe(project, entry).rows:
-        raise AraError(f"the script of {entry['id']} chooses its own seeds", "give it {seed} in place of `rows`")
+        raise AraError(
+            f"the script of {entry['id']} chooses its own seeds", "give it {seed} in place of `rows`"
+        )
     has_winners = all(choice.winner for choice in judgement.table.sheet.grid.choices.values())
     if judgement.verdict == "open" or judgement.basis.kind != "current" or not has_winners:
         raise AraError(f"{entry['id']} has no result for today's code to replicate", f"first  ara run {name}")
@@ -55,14 +56,18 @@ def _record_draw(project: Project, order: Order, stage: Stage) -> None:
     order.is_drawn = True
 
 
-def replicate(start: str, name: str, count: int | None, placement: Placement, observer: Observer) -> RunReport:
+def replicate(
+    start: str, name: str, count: int | None, placement: Placement, observer: Observer
+) -> RunReport:
     project = settled_project(start)
     entry = project.find(name)
     judgement = project.judge(entry)
     _require_something_to_replicate(project, entry, judgement)
     if unfinished := judgement.replication.unfinished:
         observer.note(f"finishing {seed_list(unfinished)}, drawn earlier, before any more are drawn")
-    order = Order("replicate", [entry["id"]], seeds=unfinished or _draw(judgement, count), is_drawn=bool(unfinished))
+    order = Order(
+        "replicate", [entry["id"]], seeds=unfinished or _draw(judgement, count), is_drawn=bool(unfinished)
+    )
     exists = exists_at(project.root, placement)
     stage = next_stage(project, order, exists)
     if stage.later and not order.is_drawn:

@@ -19,7 +19,7 @@ from ara_cli.views.view import Problem, TrialView
 
 
 def _logs(root: str, trial: TrialView) -> list[list[dict[str, Any]]]:
-    from ara_cli.results.histories import histories
+    from ara_cli.readers.histories import histories
 
     return histories(os.path.join(root, trial["folder"]), trial["files"])
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from ara_cli.model.arm import as_text
 from ara_cli.model.trial import Result
 from ara_cli.planning.settle import settled_project
-from ara_cli.project.index import as_error
-from ara_cli.results.metrics import paths
-from ara_cli.results.stored import brief
+from ara_cli.project.entry import as_error
+from ara_cli.readers.metrics import paths
+from ara_cli.readers.stored import brief
 from ara_cli.views.numbers import TrialRow, trial_rows
 
 FIXED = ("claim", "run", "seed", "counted", "purpose", "problem")

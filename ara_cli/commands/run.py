@@ -14,8 +14,7 @@ from ara_cli.planning.stage import Stage, next_stage
 from ara_cli.project.entry import as_error
 from ara_cli.project.index import Project
 from ara_cli.project.start import project_with
-from ara_cli.runner.pending import Observer
-from ara_cli.runner.submit import Placement
+from ara_cli.runner.work import Observer, Placement
 from ara_cli.views.view import Plan, RunReport
 
 ASK_ABOVE_SECONDS = 600
@@ -24,7 +23,9 @@ ASK_ABOVE_SECONDS = 600
 Confirm = Callable[[int, float], bool]
 
 
-def _first_stage(start: str, choice: Choice, placement: Placement, note: Callable[[str], None]) -> tuple[Project, Order, Stage]:
+def _first_stage(
+    start: str, choice: Choice, placement: Placement, note: Callable[[str], None]
+) -> tuple[Project, Order, Stage]:
     if not (choice.names or choice.everything or choice.stale or choice.tags):
         raise AraError("nothing to run", "name a claim, or pass --all, --stale or --tag")
     project = project_with(start, choice.names, note)
@@ -51,5 +52,9 @@ def run(start: str, choice: Choice, placement: Placement, observer: Observer, co
     asked = order.claims
     if choice.stale:  # it answers only for the claims that it had something to run for
         ran = set(order.runs.values())
-        asked = [name for name in asked if any(each["id"] in ran for each in project.with_probes_used(project.find(name)))]
+        asked = [
+            name
+            for name in asked
+            if any(each["id"] in ran for each in project.with_probes_used(project.find(name)))
+        ]
     return report_on(project.root, order.runs, asked)

@@ -15,7 +15,8 @@ from ara_cli.planning.adopted_run import record_adoption
 from ara_cli.planning.adoption import Adoption, plan_adoption
 from ara_cli.planning.register import record_criteria
 from ara_cli.planning.settle import settled_project
-from ara_cli.project.index import Entry, Project, as_error
+from ara_cli.project.entry import Entry, as_error
+from ara_cli.project.index import Project
 from ara_cli.views.moving import LeftOver, Moved, Scanned
 
 Note = Callable[[str], None]

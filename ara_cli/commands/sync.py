@@ -8,7 +8,7 @@ from typing import NamedTuple, TypedDict
 from ara_cli.documents import ending, read_document, write_document
 from ara_cli.errors import AraError
 from ara_cli.planning.settle import settled_project
-from ara_cli.project.index import as_error
+from ara_cli.project.entry import as_error
 from ara_cli.project.measure import Measurer
 from ara_cli.report import claim_tables, latex, markdown, markers, words
 from ara_cli.report.arm_table import arm_table, as_grid

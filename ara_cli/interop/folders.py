@@ -12,7 +12,7 @@ from ara_cli.portable import names
 from ara_cli.portable.formats.base import Unreadable
 from ara_cli.portable.formats.choosing import matching, require_one
 from ara_cli.portable.formats.events import is_events
-from ara_cli.results.rows import seed_in_text
+from ara_cli.readers.rows import seed_in_text
 from ara_cli.views.wording import listing
 
 _SETTINGS_FILE = re.compile(r"(.*[_.-])?(config|args|h?params|metadata|settings|opts?)\.json")

@@ -13,8 +13,8 @@ from ara_cli.model.trial import NoMatch, Unusable
 from ara_cli.portable.formats.base import Row
 from ara_cli.portable.formats.choosing import matching
 from ara_cli.portable.formats.log import Content
-from ara_cli.results.metrics import lookup
-from ara_cli.results.rows import SEED_NAMES, as_seed, settings
+from ara_cli.readers.metrics import lookup
+from ara_cli.readers.rows import SEED_NAMES, as_seed, settings
 
 FOLDER = "folder"  # for --seed-from
 

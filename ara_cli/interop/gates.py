@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ara_cli.model.trial import NoMatch, Unusable
-from ara_cli.results.metrics import lookup, path_below
+from ara_cli.readers.metrics import lookup, path_below
 
 USUAL_KEYS = ("pass_checks", "gates", "claim_result")
 

@@ -17,8 +17,8 @@ from ara_cli.interop.placing import claims_named
 from ara_cli.ledger import layout
 from ara_cli.portable import names
 from ara_cli.portable.formats.events import is_events
-from ara_cli.results.files import is_result_name, parsed, read_content
-from ara_cli.results.rows import settings
+from ara_cli.readers.files import is_result_name, parsed, read_content
+from ara_cli.readers.rows import settings
 from ara_cli.views.moving import LeftOver
 
 _SMOKE = re.compile(r"(?<![a-z])smoke(s|test)?(?![a-z])", re.IGNORECASE)

@@ -12,9 +12,9 @@ from ara_cli.interop.found import Found, Options, identity_of, label, named_seed
 from ara_cli.model.criteria import Criteria
 from ara_cli.portable.formats.base import Row, Unreadable
 from ara_cli.portable.formats.log import Content, as_json, summed_up
-from ara_cli.results import rows
-from ara_cli.results.files import parsed, read_content
-from ara_cli.results.result import Stored, of_content
+from ara_cli.readers import rows
+from ara_cli.readers.files import parsed, read_content
+from ara_cli.readers.result import Stored, of_content
 from ara_cli.views.wording import listing, plural
 
 _TABLES = (".csv", ".tsv", ".tab")

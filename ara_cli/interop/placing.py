@@ -9,7 +9,7 @@ from ara_cli.interop.found import Found
 from ara_cli.model.arm import Arm, Label, Params, as_text, label_text
 from ara_cli.model.criteria import Criteria
 from ara_cli.portable.formats.base import Row, number_or_text
-from ara_cli.results.rows import folded
+from ara_cli.readers.rows import folded
 
 _UNFINISHED = {
     "running",

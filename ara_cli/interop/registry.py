@@ -10,7 +10,7 @@ from ara_cli.hashing import hash_bytes
 from ara_cli.interop.entries import MARKDOWN, Listed, Registry
 from ara_cli.interop.sections import add_experiments, read_sections, sections
 from ara_cli.interop.tables import read_tables
-from ara_cli.project.relations import reachable
+from ara_cli.model.graph import reachable
 
 _LONGEST_ID = 180  # bytes, which leaves room for a suffix
 _MOST_FENCES_MENDED = 20

@@ -8,8 +8,8 @@ from ara_cli.errors import AraError
 from ara_cli.interop.found import Options
 from ara_cli.model.criteria import is_number
 from ara_cli.portable.formats.base import Row
-from ara_cli.results.metrics import STEP_NAMES
-from ara_cli.results.rows import MAX_ROWS, SEED_NAMES, folded, settings
+from ara_cli.readers.metrics import STEP_NAMES
+from ara_cli.readers.rows import MAX_ROWS, SEED_NAMES, folded, settings
 
 _RUN_NAMES = ("name", "run_name", "mlflow.runname", "run_id", "id")
 

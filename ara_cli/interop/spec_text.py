@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Sequence
 
 from ara_cli.errors import AraError
-from ara_cli.results.metrics import for_yaml
+from ara_cli.readers.metrics import for_yaml
 from ara_cli.spec.load import load_spec
 
 NO_CHECKS_YET = """

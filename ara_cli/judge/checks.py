@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from ara_cli.judge.stats import difference
 from ara_cli.model.criteria import Check, is_number
 from ara_cli.model.trial import NoMatch, NotFinite, Result, Unusable
-from ara_cli.results.metrics import require_usable, shown
+from ara_cli.readers.metrics import require_usable, shown
 
 _KINDS = {bool: "true or false", str: "text", list: "a vector", dict: "an object"}
 

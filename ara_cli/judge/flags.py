@@ -35,7 +35,9 @@ def _first_recorded(rule: Rule, recorded: Sequence[tuple[str, list[Rule]]]) -> s
     arms = set(_arms(rule))
     for at, old_rules in recorded:
         for old in old_rules:
-            if measures_the_same(rule.check, old.check) and arms == set(map(rule.criteria.arms.match, _arms(old))):
+            if measures_the_same(rule.check, old.check) and arms == set(
+                map(rule.criteria.arms.match, _arms(old))
+            ):
                 return at
     return None
 

@@ -51,7 +51,9 @@ def power(effect: float, seeds: int) -> float:
         deviation = low + (high - low) * (index + 0.5) / _SLICES
         density = math.exp((freedom - 1) * math.log(deviation) - freedom * (deviation**2 - 1) / 2)
         total += density
-        weighted += density * (normal.cdf(shift - critical * deviation) + normal.cdf(-shift - critical * deviation))
+        weighted += density * (
+            normal.cdf(shift - critical * deviation) + normal.cdf(-shift - critical * deviation)
+        )
     return weighted / total
 
 

@@ -46,7 +46,9 @@ def _candidates(cells: Sequence[Cell], criteria: Criteria) -> set[frozenset[Arm]
 def _reads_the_same_arms(new: Rule, old: Rule) -> bool:
     sides = ((new.comparison.cells, old.comparison.cells), (new.comparison.against, old.comparison.against))
     for new_cells, old_cells in sides:
-        matched = {frozenset(map(new.criteria.arms.match, arms)) for arms in _candidates(old_cells, old.criteria)}
+        matched = {
+            frozenset(map(new.criteria.arms.match, arms)) for arms in _candidates(old_cells, old.criteria)
+        }
         if matched != _candidates(new_cells, new.criteria):
             return False
     return True

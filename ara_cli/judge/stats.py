@@ -73,7 +73,9 @@ def chance_median_is_below(rank: int, count: int) -> float:
 @cache
 def median_rank(count: int, alpha: float = ALPHA) -> int:
     """The rank of the value that bounds the median from below; 0 if there are too few values."""
-    return bisect.bisect(range(1, count // 2 + 1), alpha, key=lambda rank: chance_median_is_below(rank, count))
+    return bisect.bisect(
+        range(1, count // 2 + 1), alpha, key=lambda rank: chance_median_is_below(rank, count)
+    )
 
 
 def difference(a: float, b: float) -> float:

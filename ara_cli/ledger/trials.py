@@ -9,7 +9,7 @@ from ara_cli.model.criteria import ResultSource
 from ara_cli.model.records import KeptFile, RunStart, TrialRecord
 from ara_cli.model.trial import Outcome, Trial
 from ara_cli.model.version import Version
-from ara_cli.results import stored
+from ara_cli.readers import stored
 from ara_cli.watch import Watch
 
 

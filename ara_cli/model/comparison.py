@@ -34,7 +34,9 @@ class Comparison:
 def _rivals(check: Check, label: Label, criteria: Criteria) -> Iterator[Label]:
     """What to change in this label to get each arm that it is compared with."""
     if check.along:
-        names = [name for name in criteria.matrix[check.along] if name in check.where.get(check.along, [name])]
+        names = [
+            name for name in criteria.matrix[check.along] if name in check.where.get(check.along, [name])
+        ]
         for name in reversed(names[: names.index(label[check.along])]):
             if tuple((label | {check.along: name}).items()) in criteria.cells:
                 yield {check.along: name}

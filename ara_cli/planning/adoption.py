@@ -13,8 +13,9 @@ from ara_cli.judge.checks import read
 from ara_cli.judge.counting import counted_runs
 from ara_cli.model.arm import Arm
 from ara_cli.model.criteria import Criteria
-from ara_cli.project.index import Entry, Project
-from ara_cli.results.result import of_content
+from ara_cli.project.entry import Entry
+from ara_cli.project.index import Project
+from ara_cli.readers.result import of_content
 from ara_cli.spec.fields import MAX_SEEDS
 from ara_cli.views.wording import listing, plural
 

@@ -34,7 +34,9 @@ def require_probe(project: Project, entry: Entry) -> Probe:
     probe = project.probe(entry)
     if probe is None or not probe.can_run:
         adopt = f"ara adopt {shlex.quote(entry['id'])} RESULT.json"
-        raise AraError(f"{entry['id']} has no probe", f"add one, or judge results with  {adopt}", file=entry["file"])
+        raise AraError(
+            f"{entry['id']} has no probe", f"add one, or judge results with  {adopt}", file=entry["file"]
+        )
     return probe
 
 
@@ -43,10 +45,14 @@ def _require_every_arm_read(project: Project, entry: Entry) -> None:
     criteria = project.criteria(entry)
     if not criteria.matrix or not is_judged(project, entry) or project.is_step(entry):
         return
-    read = {cell for member in project.family(entry) for cell in cells_read(rules_of(project.criteria(member)))}
+    read = {
+        cell for member in project.family(entry) for cell in cells_read(rules_of(project.criteria(member)))
+    }
     if unread := [f"({label_text(dict(cell))})" for cell in criteria.cells if cell not in read]:
         hint = "add a check on it, if only a `sanity` one, or leave it out with probe.exclude"
-        raise project.spec(project.owner(entry)).error(("probe", "matrix"), f"no check reads {listing(unread, 2)}", hint)
+        raise project.spec(project.owner(entry)).error(
+            ("probe", "matrix"), f"no check reads {listing(unread, 2)}", hint
+        )
 
 
 def _overrides(settings: Sequence[str], probe: Probe) -> Params:
@@ -80,7 +86,9 @@ def _is_left_alone(judgement: Judgement, expect: str, is_judged: bool) -> bool:
         return True
     if judgement.current.trials:
         return False
-    is_adopted_whole = judgement.basis.kind == "adopted" and all(seed.is_complete for seed in judgement.table.seeds.values())
+    is_adopted_whole = judgement.basis.kind == "adopted" and all(
+        seed.is_complete for seed in judgement.table.seeds.values()
+    )
     return is_adopted_whole or expect == "open" or not is_judged
 
 

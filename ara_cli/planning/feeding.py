@@ -11,10 +11,10 @@ from ara_cli.model.trial import Trial
 from ara_cli.model.words import Purpose
 from ara_cli.planning.order import Want
 from ara_cli.planning.wants import is_judged, tuning_wants
-from ara_cli.runner.worker.pack import evidence_name
 from ara_cli.project.entry import Entry
 from ara_cli.project.index import Project
-from ara_cli.runner.submit import StepFile
+from ara_cli.runner.work import StepFile
+from ara_cli.runner.worker.pack import evidence_name
 
 Exists = Callable[[StepFile], bool]  # whether a trial can be given it, where this order runs
 
@@ -30,7 +30,9 @@ def step_file(step: Entry, trial: Trial, file: str) -> StepFile | None:
     name, record = evidence_name(file), trial.record
     if trial.version is None or not (name in record.files or name in record.kept):
         return None
-    use = StepUse(claim=step["id"], trial="/".join(trial.folder.split("/")[-2:]), file=file, version=trial.version)
+    use = StepUse(
+        claim=step["id"], trial="/".join(trial.folder.split("/")[-2:]), file=file, version=trial.version
+    )
     # Where a file is in both, the committed one is a cleaned copy.
     path = "" if name in record.kept else f"{trial.folder}/{name}"
     host = "" if trial.run.backend == "local" else trial.run.host
@@ -52,7 +54,10 @@ def inputs_of(project: Project, want: Want, exists: Exists) -> Inputs:
     for name, need in probe.needs.items():
         step = project.survey.step_entry(probe, name)
         grid = project.survey.usable_grid(step)
-        cell, seed = steps.cell_of_step(want.arm.label, grid.criteria), steps.seed_of_step(want.seed, grid.criteria)
+        cell, seed = (
+            steps.cell_of_step(want.arm.label, grid.criteria),
+            steps.seed_of_step(want.seed, grid.criteria),
+        )
         if cell is None:
             message = f"{step['id']} has no arm for {label_text(want.arm.label)}"
             raise project.spec(reader).error(("probe", "needs", name), message, "exclude it here too")

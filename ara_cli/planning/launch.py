@@ -33,7 +33,9 @@ class PlannedRun:
 
 def _code(project: Project, entry: Entry, probe: Probe, arm: Arm) -> Code:
     evidence, arms = project.evidence(entry), project.criteria(entry).arms
-    recorded = [version for old, version in recorded_versions(evidence.runs) if arms.match(old) == arms.match(arm)]
+    recorded = [
+        version for old, version in recorded_versions(evidence.runs) if arms.match(old) == arms.match(arm)
+    ]
     code = prepare(probe.for_arm(arm), recorded, evidence, project.scanner)
     for problem in code.missing:
         key, _, message = problem.partition(": ")
@@ -86,7 +88,12 @@ def planned_runs(project: Project, order: Order, stage: Stage, wants: Iterable[W
 def record_starts(project: Project, runs: Sequence[PlannedRun], where: Where) -> list[write.OpenRun]:
     checkout, author = git.checkout(project.root), git.author(project.root)
     # Claims that share these trials have their criteria recorded first, or they would be post_hoc.
-    sharers = {each["id"]: each for run in runs if run.start.purpose != "explore" for each in project.family(run.entry)[1:]}
+    sharers = {
+        each["id"]: each
+        for run in runs
+        if run.start.purpose != "explore"
+        for each in project.family(run.entry)[1:]
+    }
     for sharer in sharers.values():
         if project.spec(sharer).claim.checks:
             record_criteria(project, sharer)

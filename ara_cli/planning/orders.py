@@ -15,9 +15,9 @@ from ara_cli.planning.order import Order
 from ara_cli.planning.stage import Stage, next_stage
 from ara_cli.project.entry import names_of
 from ara_cli.project.index import Project
-from ara_cli.runner.pending import Observer, Pending, all_pending, follow
+from ara_cli.runner.pending import Pending, all_pending, follow
 from ara_cli.runner.steps import available
-from ara_cli.runner.submit import Placement, StepFile
+from ara_cli.runner.work import Observer, Placement, StepFile
 from ara_cli.runner.worker.files import write_json
 from ara_cli.runner.worker.locks import locked
 from ara_cli.views.wording import plural
@@ -120,7 +120,9 @@ def drop_orders(root: str, claim: str) -> None:
     with locked(f"{_folder(root)}/.lock"):
         for path in _kept_files(root):
             kept = _load(path)
-            if kept and any(name.casefold() in names for name in (*kept.order.claims, *kept.order.runs.values())):
+            if kept and any(
+                name.casefold() in names for name in (*kept.order.claims, *kept.order.runs.values())
+            ):
                 _remove(path)
 
 
@@ -146,7 +148,9 @@ def _wait_for(batch: Pending, observer: Observer) -> None:
         batch.let_go()
         if batch.is_local:
             follow([batch], observer)
-        observer.note("finished seeds are kept; `ara run --stale` runs the rest" if batch.is_local else goes_on)
+        observer.note(
+            "finished seeds are kept; `ara run --stale` runs the rest" if batch.is_local else goes_on
+        )
         raise
     except HostError as error:
         error.hints.append(goes_on)
@@ -159,7 +163,10 @@ def _was_stopped(project: Project, order: Order) -> bool:
     """By `ara cancel` from another terminal, or by the scheduler."""
     for claim in set(order.runs.values()):
         for run in project.evidence(project.find(claim)).runs:
-            states = [*(trial.record.state for trial in run.trials), *(run.end.unfinished.values() if run.end else ())]
+            states = [
+                *(trial.record.state for trial in run.trials),
+                *(run.end.unfinished.values() if run.end else ()),
+            ]
             if run.start.id in order.runs and "cancelled" in states:
                 return True
     return False

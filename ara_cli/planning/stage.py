@@ -11,7 +11,7 @@ from ara_cli.planning.wants import wants_of
 from ara_cli.project.entry import Entry
 from ara_cli.project.index import Project
 from ara_cli.runner.pending import under_way
-from ara_cli.runner.submit import StepFile
+from ara_cli.runner.work import StepFile
 from ara_cli.sources.feeding import read_from, written_by
 
 
@@ -62,10 +62,14 @@ def _must_wait(project: Project, wanted: dict[str, list[Want]]) -> set[str]:
         before = [other for other in reachable(project.depends_on, [name]) if wanted.get(other)]
         if writers.get(owner_of[name]) or any(owner_of[other] != owner_of[name] for other in before):
             waiting.add(name)
-    return waiting - {busy[0]} if len(waiting) == len(busy) else waiting  # they feed each other: one goes first
+    return (
+        waiting - {busy[0]} if len(waiting) == len(busy) else waiting
+    )  # they feed each other: one goes first
 
 
-def _place(project: Project, stage: Stage, wants: list[Want], begun: set[str], exists: Exists, waits: bool) -> None:
+def _place(
+    project: Project, stage: Stage, wants: list[Want], begun: set[str], exists: Exists, waits: bool
+) -> None:
     """Missing steps run first."""
     for want in wants:  # the list grows as steps are found
         if want.key in stage.ready or (want.is_known and want.key in begun):
@@ -88,7 +92,9 @@ def next_stage(project: Project, order: Order, exists: Exists) -> Stage:
         if entry["id"] not in order.again and any(run.end is None for run in judgement.case.runs):
             busy = keys_under_way(project, entry, judgement)
         wants = wants_of(project, entry, order, judgement)
-        wanted[entry["id"]] = [want for want in wants if not want.is_known or want.key not in begun and want.key not in busy]
+        wanted[entry["id"]] = [
+            want for want in wants if not want.is_known or want.key not in begun and want.key not in busy
+        ]
         looks_again = judgement.criteria.stop_early and order.seeds is None and not order.overrides
         stage.may_look_again |= bool(wanted[entry["id"]] and looks_again)
     waiting = _must_wait(project, wanted)

@@ -32,7 +32,9 @@ def tuning_wants(owner: str, grid: Grid, cell: Cell, purpose: Purpose) -> Iterat
         yield Want(owner, arm, seed, "explore" if purpose == "explore" else "tune")
 
 
-def _in_cell(owner: str, grid: Grid, cell: Cell, seeds: Sequence[int], again: Collection[int], purpose: Purpose) -> Iterator[Want]:
+def _in_cell(
+    owner: str, grid: Grid, cell: Cell, seeds: Sequence[int], again: Collection[int], purpose: Purpose
+) -> Iterator[Want]:
     """Each of `seeds` that has no result, and each of `again`."""
     choice, criteria = grid.choices[cell], grid.criteria
     yield from tuning_wants(owner, grid, cell, purpose)
@@ -77,7 +79,9 @@ def explored_criteria(criteria: Criteria, overrides: Params) -> Criteria:
     for axis, values in criteria.matrix.items():
         matrix[axis] = {}
         # What only some values set is what tells them apart, so there `--set` changes the default alone.
-        pinned = {key: value for key, value in overrides.items() if all(key in each for each in values.values())}
+        pinned = {
+            key: value for key, value in overrides.items() if all(key in each for each in values.values())
+        }
         for name, settings in values.items():
             is_plain = axis in pinned and list(settings) == [axis]
             matrix[axis][as_text(pinned[axis]) if is_plain else name] = settings | pinned

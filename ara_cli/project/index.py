@@ -37,7 +37,9 @@ class Project(Names):
         self._stamp = cache.installation(root) if cached else None
         files = [path[len(root) + 1 :] for path in spec_files(f"{root}/{CLAIMS}")]
         store = self._store("specs")
-        loaded: list[Any] = [store.recall(file, None, self.watch, partial(self._load, file)) for file in files]
+        loaded: list[Any] = [
+            store.recall(file, None, self.watch, partial(self._load, file)) for file in files
+        ]
         store.save(keep=set(files).__contains__)
         entries = [each for each in loaded if "id" in each]
         super().__init__(root, entries, [each for each in loaded if "id" not in each])
@@ -110,7 +112,9 @@ class Project(Names):
         found = {}
         for entry in entries:
             places = [[each["file"], *self.folders(each)] for each in self.with_probes_used(entry)]
-            found[entry["id"]] = store.recall(entry["file"], places, self.watch, partial(self._summary, entry))
+            found[entry["id"]] = store.recall(
+                entry["file"], places, self.watch, partial(self._summary, entry)
+            )
         store.save(keep={entry["file"] for entry in self.entries}.__contains__)
         return found
 

@@ -69,7 +69,9 @@ def _resolve(
             near = ""
             if len(problems) < _MOST_GUESSES:
                 near = did_you_mean(name, (other["id"] for other in entries))
-            problems.append(_problem(entry, key, f"no usable claim '{name}'", near or "mend its spec, or this name"))
+            problems.append(
+                _problem(entry, key, f"no usable claim '{name}'", near or "mend its spec, or this name")
+            )
     for cycle in _cycles(graph):
         message = _cycle_text(cycle)
         for entry in (index[name.casefold()] for name in cycle[1:]):
@@ -93,7 +95,9 @@ def probes_used(entries: Sequence[Entry], index: Mapping[str, Entry]) -> tuple[G
     return _resolve(entries, index, _probe_links)
 
 
-def broken_through_probes(uses: Graph, index: Mapping[str, Entry], problems: Sequence[Problem]) -> list[Problem]:
+def broken_through_probes(
+    uses: Graph, index: Mapping[str, Entry], problems: Sequence[Problem]
+) -> list[Problem]:
     """A claim cannot be judged while the spec of a probe that it uses is in error."""
     files = {problem["file"] for problem in problems}
     broken = [name for name in uses if index[name.casefold()]["file"] in files]

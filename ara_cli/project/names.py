@@ -110,5 +110,7 @@ class Names:
                 if name not in self._index and layout.holds_records(self.root, folder):
                     mend = f"restore its spec, or add '{folder}' to the aliases of the claim that it became"
                     message = "evidence that matches no claim's id or alias"
-                    found.append(Problem(file=f"{layout.EVIDENCE}/{folder}", line=0, message=message, hints=[mend]))
+                    found.append(
+                        Problem(file=f"{layout.EVIDENCE}/{folder}", line=0, message=message, hints=[mend])
+                    )
         return found

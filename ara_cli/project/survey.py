@@ -22,7 +22,7 @@ from ara_cli.project.entry import Entry, names_of
 from ara_cli.project.names import Names
 from ara_cli.project.specs import Specs
 from ara_cli.project.today import recorded_versions, today, with_what_cannot_be_seen
-from ara_cli.results import stored
+from ara_cli.readers import stored
 from ara_cli.sources import feeding
 from ara_cli.sources.measure import Scanner, version_today
 from ara_cli.sources.remarks import remarks
@@ -76,7 +76,9 @@ class Survey:
         if owner["id"] not in self._grids:
             evidence = self.evidence(owner)
             now = self._today(owner, [evidence])
-            self._grids[owner["id"]] = steps.usable_grid(self.criteria(owner), evidence, self._voided(owner), now)
+            self._grids[owner["id"]] = steps.usable_grid(
+                self.criteria(owner), evidence, self._voided(owner), now
+            )
         return self._grids[owner["id"]]
 
     def _arm_of_step(self, step: Entry, reader: Arm) -> Arm | None:
@@ -95,7 +97,9 @@ class Survey:
             step_arm, step_probe = self._arm_of_step(step, arm), self.probe(step)
             if step_arm and step_probe:
                 own = recorded_versions(runs_on_file([self.evidence(step)]))
-                its = [version for _, version in own] + [each.steps[name] for each in recorded if name in each.steps]
+                its = [version for _, version in own] + [
+                    each.steps[name] for each in recorded if name in each.steps
+                ]
                 written = feeding.written_by(self.trials(step))
                 versions[name] = self._measure(step_probe, written, its, step_arm, its)
         return versions
@@ -112,7 +116,9 @@ class Survey:
         if probe is None or not probe.can_run:
             return {}
         runs = runs_on_file(evidences)
-        aside = [run for evidence in evidences for run in evidence.runs if run.start.id in evidence.set_aside()]
+        aside = [
+            run for evidence in evidences for run in evidence.runs if run.start.id in evidence.set_aside()
+        ]
         versions = [version for _, version in recorded_versions(runs)]
         elsewhere = [each for each in versions if any(s.place or s.kind == "data" for s in each.sources)]
         measure = functools.partial(self._measure, probe, feeding.written_by(self.trials(entry)), elsewhere)
@@ -153,7 +159,9 @@ class Survey:
             self.forget()
             judgement = self.judge(entry)
         trials, criteria = judgement.basis.trials, judgement.criteria
-        now = list({judgement.case.today[trial.arm]: None for trial in trials if trial.arm in judgement.case.today})
+        now = list(
+            {judgement.case.today[trial.arm]: None for trial in trials if trial.arm in judgement.case.today}
+        )
         found = remarks(trials, now, self.scanner)
         if trials:
             found += stored.remarks(trials[-1], criteria.result, checked_metrics(criteria))

@@ -42,7 +42,9 @@ def with_what_cannot_be_seen(now: Version, latest_first: Sequence[Version], prob
     if not unseen:
         return now
     is_output = globs.matcher(probe.outputs)
-    return now.filled_from([replace(now, sources=[each for each in unseen.values() if not is_output(each.path)])])
+    return now.filled_from(
+        [replace(now, sources=[each for each in unseen.values() if not is_output(each.path)])]
+    )
 
 
 def today(criteria: Criteria, runs: Sequence[Run], measure: Measure) -> Today:

@@ -52,7 +52,9 @@ def _seeds(claim: Detail) -> str:
     by_reason: dict[str, list[object]] = {}
     for seed in claim["results"]:
         if seed["verdict"] != "pass":
-            by_reason.setdefault(f"{seed['verdict']}: {seed['why']}", []).append(seed["source"] or seed["seed"])
+            by_reason.setdefault(f"{seed['verdict']}: {seed['why']}", []).append(
+                seed["source"] or seed["seed"]
+            )
     if len({seed["verdict"] for seed in claim["results"]}) == 1 and not claim["seeds"]["invalid"]:
         return ""
     if len(by_reason) == 1 and not claim["seeds"]["passed"]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ara_cli.results.metrics import STEP_NAMES
+from ara_cli.readers.metrics import STEP_NAMES
 
 _NOT_CURVES = (*STEP_NAMES, "seed", "wall_time", "timestamp", "_timestamp")
 _MOST_TAG_VALUES = 12

@@ -10,10 +10,10 @@ from ara_cli.judge import stats
 from ara_cli.model.arm import Label, Selection, is_selected, label_text
 from ara_cli.model.criteria import Criteria, is_number
 from ara_cli.model.trial import NoMatch, NotFinite, Result, Unusable
+from ara_cli.readers.metrics import nearest_paths, require_usable
+from ara_cli.readers.stored import brief
 from ara_cli.report import seeds
 from ara_cli.report.words import Numbers, unquoted
-from ara_cli.results.metrics import nearest_paths, require_usable
-from ara_cli.results.stored import brief
 from ara_cli.views.numbers import Sample
 from ara_cli.views.view import Detail
 

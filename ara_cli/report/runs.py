@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ara_cli.model.arm import label_text
+from ara_cli.readers.metrics import for_yaml
 from ara_cli.report import console, table
-from ara_cli.results.metrics import for_yaml
 from ara_cli.views.run_view import lacks_results
 from ara_cli.views.view import Detail, Plan, RunReport, RunView, Step
 from ara_cli.views.wording import duration, plural, seed_list

@@ -16,11 +16,17 @@ def _interval(lower: float | None, upper: float | None) -> str:
 
 def _cells(each: ComparisonStats) -> list[str]:
     figures = (each["p"], each["p_holm"], each["probability_of_improvement"], each["seeds_for_power"])
-    return [number(each["mean"], 3), _interval(each["lower"], each["upper"]), *(number(f, 2) for f in figures)]
+    return [
+        number(each["mean"], 3),
+        _interval(each["lower"], each["upper"]),
+        *(number(f, 2) for f in figures),
+    ]
 
 
 def _comparisons(stats: Stats) -> RenderableType:
-    table = new_table("", "mean", "95% interval", "p", "Holm", "P(better)", "n for 80%")
+    table = new_table("", "mean", "95% interval", "p", "Holm", "P(win)", "n 80%")
+    for column in table.columns[1:]:
+        column.no_wrap = True
     groups: dict[tuple[str, float], list[ComparisonStats]] = {}
     for each in stats["comparisons"]:
         groups.setdefault((each["check"], each["null"]), []).append(each)
@@ -38,16 +44,24 @@ def _comparisons(stats: Stats) -> RenderableType:
 
 def stats_lines(stats: Stats) -> Iterator[str]:
     count = len(stats["seeds"])
-    parts: list[RenderableType] = [text(f"{stats['claim']}  {stats['standing']}", "bold"), text(f"n = {count}: {seed_list(stats['seeds'])}"), ""]
+    parts: list[RenderableType] = [
+        text(f"{stats['claim']}  {stats['standing']}", "bold"),
+        text(f"n = {count}: {seed_list(stats['seeds'])}"),
+        "",
+    ]
     yield from rendered(*parts, _comparisons(stats), "")
     if means := stats["interquartile_means"]:
-        table = new_table(f"across {listing(means[0]['across'])}", "interquartile mean", "95% bootstrap interval")
+        table = new_table(
+            f"across {listing(means[0]['across'])}", "interquartile mean", "95% bootstrap interval"
+        )
         for mean in means:
             name = " ".join([mean["metric"], *mean["arm"].values()])
-            table.add_row(text(name), text(number(mean["value"])), text(_interval(mean["lower"], mean["upper"])))
+            table.add_row(
+                text(name), text(number(mean["value"])), text(_interval(mean["lower"], mean["upper"]))
+            )
         yield from rendered(table, "")
     legend = (
-        "p is the two-sided t-test, paired by seed; Holm corrects it for every row. P(better) is the chance that "
+        "p is the two-sided t-test, paired by seed; Holm corrects it for every row. P(win) is the chance that "
         "a run beats a run of the other arm. The last column is the seeds for 80% power, were the effect as "
         "seen. None of this changes the status."
     )

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from ara_cli.ledger.code import keep_code
 from ara_cli.model.records import Environment, KeptFile, StepUse, TrialRecord
 from ara_cli.model.words import TrialState
-from ara_cli.results.filing import completed
+from ara_cli.readers.filing import completed
 from ara_cli.runner.tickets import Ticket, trial_name
 from ara_cli.runner.worker.batch import Outcome
 from ara_cli.sources.filing import filed

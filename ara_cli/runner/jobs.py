@@ -4,7 +4,7 @@ import os
 
 from ara_cli.ledger import layout
 from ara_cli.ledger.packing import pack_job
-from ara_cli.results.job import result_job
+from ara_cli.readers.job import result_job
 from ara_cli.runner.reading import content_of, leading_libraries
 from ara_cli.runner.refusals import optional_params
 from ara_cli.runner.work import ArmWork, RunWork

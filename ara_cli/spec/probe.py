@@ -158,7 +158,11 @@ class Probe(Section):
         return owners
 
     def _require_free_names(self) -> None:
-        taken = {"params": self.params.keys(), "matrix": self._set_by_axes().keys(), "needs": self.needs.keys()}
+        taken = {
+            "params": self.params.keys(),
+            "matrix": self._set_by_axes().keys(),
+            "needs": self.needs.keys(),
+        }
         for key, names in taken.items():
             for name in names:
                 # `port` was a param before it was a placeholder of ours, and as a param it stays the user's.
@@ -202,7 +206,9 @@ class Probe(Section):
             check_command(self.command, names)
             used = self._placeholders()
             # Where there are steps, an axis may do no more than choose among their trials.
-            key, given = ("needs", self.needs.keys()) if self.needs else ("matrix", self._set_by_axes().keys())
+            key, given = (
+                ("needs", self.needs.keys()) if self.needs else ("matrix", self._set_by_axes().keys())
+            )
             for name in sorted(given - used):
                 raise refuse(f"the command does not use {{{name}}}", "add it there, or mend it", key)
         elif self.function is not None:

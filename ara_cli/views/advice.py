@@ -10,8 +10,8 @@ from ara_cli.judge.rechecking import why_not_to_recheck
 from ara_cli.model.criteria import Check
 from ara_cli.model.trial import Result
 from ara_cli.model.words import PASSING
-from ara_cli.results.metrics import nearest_paths
-from ara_cli.results.stored import brief
+from ara_cli.readers.metrics import nearest_paths
+from ara_cli.readers.stored import brief
 from ara_cli.spec.load import Spec
 from ara_cli.views.provenance import place_options
 from ara_cli.views.reasons import attempt_behind, deciding_seeds
@@ -126,7 +126,9 @@ def _for_the_evidence(judgement: Judgement, spec: Spec, name: str) -> Iterator[S
     elif verdict == "open" or not all(seed.is_complete for seed in table.seeds.values()):
         yield from _for_missing_trials(judgement, spec, name, place)
     elif table.identical and (verdict in PASSING or table.pools):
-        yield _edit("if the probe uses its seed, add a `sanity` check on a metric that varies: no rerun is needed")
+        yield _edit(
+            "if the probe uses its seed, add a `sanity` check on a metric that varies: no rerun is needed"
+        )
     elif verdict == "pilot_pass" and judgement.basis.kind == "current" and expect in PASSING:
         yield from _for_a_pass(judgement, name, place)
     elif not meets(verdict, expect, 0) and not table.count("invalid"):
@@ -140,12 +142,16 @@ def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:
     elif judgement.downgrades:
         yield Step(command=f"ara reinstate {name} {REASON}", why="to lift the downgrade")
     elif "loosened" in judgement.flags:
-        yield Step(command=f"ara amend {name} {REASON}", why="to own the new criteria; or put the old ones back")
+        yield Step(
+            command=f"ara amend {name} {REASON}", why="to own the new criteria; or put the old ones back"
+        )
     elif not spec.claim.checks:
         yield _edit(f"add checks to {spec.file}")
     else:
         for run in judgement.contested_by:
-            yield Step(command=f"ara amend {name} --set-aside {run} {REASON}", why="if that result is at fault")
+            yield Step(
+                command=f"ara amend {name} --set-aside {run} {REASON}", why="if that result is at fault"
+            )
         if "reworded" in judgement.flags:
             yield Step(command=f"ara register {name}", why="if the checks still test the new words")
         yield from _for_the_evidence(judgement, spec, name)

@@ -15,7 +15,7 @@ from ara_cli.model.evidence import Run
 from ara_cli.model.trial import NoMatch, Result, Unusable
 from ara_cli.model.version import Source, Version
 from ara_cli.portable.literals import code_cells
-from ara_cli.results.metrics import paths, shown
+from ara_cli.readers.metrics import paths, shown
 
 METRICS_COMPARED = 2000
 MAX_LINES = 20_000  # of a file; difflib takes minutes on far more

@@ -90,7 +90,11 @@ def _post_hoc(judgement: Judgement) -> str:
     hindsight = judgement.hindsight
     if isinstance(hindsight, LateCheck):
         return f"check '{hindsight.check.title}' was not recorded before the results that it judges"
-    what = f"run {hindsight.target} was set aside" if isinstance(hindsight, SetAside) else "the criteria were amended"
+    what = (
+        f"run {hindsight.target} was set aside"
+        if isinstance(hindsight, SetAside)
+        else "the criteria were amended"
+    )
     return f"{what} after results were seen ({hindsight.reason if hindsight else ''})"
 
 

@@ -10,7 +10,7 @@ from ara_cli.judge.tally import Tally
 from ara_cli.model.arm import Cell, Label
 from ara_cli.model.criteria import is_number
 from ara_cli.model.trial import NoMatch, Outcome, Result, Trial, Unusable
-from ara_cli.results.metrics import require_usable
+from ara_cli.readers.metrics import require_usable
 from ara_cli.views.reasons import attempt_behind
 from ara_cli.views.view import ArmValue
 
@@ -99,7 +99,9 @@ def arm_values(table: Tally) -> list[ArmValue]:
         numbers = [{seed for seed, value in each.values.items() if is_number(value)} for each in columns]
         seeds = sorted(set.intersection(*filter(None, numbers))) if any(numbers) else []
         for sample, has_numbers in zip(columns, numbers, strict=True):
-            entry = ArmValue(arm=sample.label, chosen=sample.chosen, metric=metric, seeds=[], mean=None, sd=None)
+            entry = ArmValue(
+                arm=sample.label, chosen=sample.chosen, metric=metric, seeds=[], mean=None, sd=None
+            )
             if seeds and has_numbers:
                 mean, sd = mean_and_sd([float(sample.values[seed]) for seed in seeds])
                 entry.update({"seeds": seeds, "mean": mean})

@@ -166,7 +166,9 @@ def _why_it_passes(judgement: Judgement) -> str:
         text += f", which reaches min_pass_rate {judgement.in_force.min_pass_rate:g}"
     replication = judgement.replication
     if replication.at:
-        text += f", and it held on {len(replication.drawn) - len(replication.unfinished)} seeds drawn at random"
+        text += (
+            f", and it held on {len(replication.drawn) - len(replication.unfinished)} seeds drawn at random"
+        )
     return text
 
 

@@ -36,7 +36,7 @@ def _on_seeds(judgement: Judgement) -> Iterator[str]:
         yield f"stopped early: {len(declared)} of its {len(criteria.seeds)} seeds decided every pooled check"
     if criteria.select:
         select = criteria.select
-        yield f"{select.axis} was chosen by the {select.best} {select.metric} on {seed_list(select.seeds)}"
+        yield f"tuning chose {select.axis} by the {select.best} {select.metric} on {seed_list(select.seeds)}"
     if table.pools and judgement.verdict in PASSING:
         count = len(table.sheet.valid)
         share = math.ceil(100 * (1 - pass_rate_bound(count, count)))

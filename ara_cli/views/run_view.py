@@ -14,8 +14,8 @@ from ara_cli.model.arm import Arm
 from ara_cli.model.evidence import Run
 from ara_cli.model.trial import Result, Trial
 from ara_cli.model.words import PASSING
-from ara_cli.results.metrics import paths, shown
-from ara_cli.results.stored import brief
+from ara_cli.readers.metrics import paths, shown
+from ara_cli.readers.stored import brief
 from ara_cli.spec.load import Spec
 from ara_cli.views import numbers
 from ara_cli.views.checks import check_views
@@ -51,14 +51,18 @@ def _own_verdict(result: Result, rules: Sequence[Rule]) -> tuple[str, str]:
     return ("pass" if decides_alone else "finished"), ""
 
 
-def _outcomes(run: Run, trials: Sequence[Trial], rules: Sequence[Rule], judgement: Judgement, is_step: bool) -> Iterator[SeedOutcome]:
+def _outcomes(
+    run: Run, trials: Sequence[Trial], rules: Sequence[Rule], judgement: Judgement, is_step: bool
+) -> Iterator[SeedOutcome]:
     causes = {(trial.record.arm, trial.record.seed): trial.record.cause for trial in run.trials}
     for (index, seed), state in trial_states(run).items():
         if state not in ("finished", "no_result"):
             cause = causes.get((index, seed), run.end.cause if run.end else "")
             yield SeedOutcome(seed=seed, arm=run.start.arms[index].arm.label, verdict=state, why=cause)
     # A candidate of `select` may give NaN: it loses, and is not at fault.
-    by_arm = {asked.arm: _rules_reading(asked.arm, rules) for asked in run.start.arms if run.start.purpose != "tune"}
+    by_arm = {
+        asked.arm: _rules_reading(asked.arm, rules) for asked in run.start.arms if run.start.purpose != "tune"
+    }
     for trial in trials:
         for seed, result, cause in trial.outcomes(judgement.criteria.result):
             if result is not None:
@@ -74,7 +78,9 @@ def _first_metrics(trials: Sequence[Trial], judgement: Judgement) -> dict[str, s
     for trial in trials:
         for outcome in trial.outcomes(judgement.criteria.result):
             if outcome.result is not None:
-                return {path: shown(value) for path, value in islice(paths(brief(outcome.result)), METRICS_LISTED)}
+                return {
+                    path: shown(value) for path, value in islice(paths(brief(outcome.result)), METRICS_LISTED)
+                }
     return {}
 
 
@@ -113,7 +119,9 @@ def _answers_for_the_whole(runs: Sequence[Run], seeds: set[int], judgement: Judg
     table = judgement.table
     if any(run.start.purpose == "recheck" for run in runs):
         return True
-    if table.pools and all(pooled.shown.value is not None or table.identical for pooled in table.pools.values()):
+    if table.pools and all(
+        pooled.shown.value is not None or table.identical for pooled in table.pools.values()
+    ):
         return True  # the seeds that complete a pool answer for it
     if any(choice.obstacle for choice in table.sheet.grid.choices.values()):
         return True
@@ -123,7 +131,9 @@ def _answers_for_the_whole(runs: Sequence[Run], seeds: set[int], judgement: Judg
     return seeds >= set(judgement.current.table.declared)
 
 
-def goes_against_expectation(runs: Sequence[Run], views: Sequence[RunView], judgement: Judgement, claim: Summary) -> bool:
+def goes_against_expectation(
+    runs: Sequence[Run], views: Sequence[RunView], judgement: Judgement, claim: Summary
+) -> bool:
     """A run of some of the seeds answers only for those."""
     outcomes = [outcome for view in views for outcome in view["seeds"]]
     seeds = {outcome["seed"] for outcome in outcomes}

@@ -111,9 +111,13 @@ def _interquartile_means(sheet: Sheet, check: Check, seeds: list[int]) -> Iterat
         groups.setdefault(tuple(kept), []).append(cell)
     for label, members in groups.items():
         if len(members) > 1:
-            value, lower, upper = interquartile_mean([_values_in(sheet, check, cell, seeds) for cell in members])
+            value, lower, upper = interquartile_mean(
+                [_values_in(sheet, check, cell, seeds) for cell in members]
+            )
             across = [axis for axis, _ in members[0] if axis not in dict(label)]
-            yield InterquartileMean(metric=check.measure, arm=dict(label), across=across, value=value, lower=lower, upper=upper)
+            yield InterquartileMean(
+                metric=check.measure, arm=dict(label), across=across, value=value, lower=lower, upper=upper
+            )
 
 
 def statistics(claim: str, standing: str, sheet: Sheet) -> Stats:
@@ -132,4 +136,10 @@ def statistics(claim: str, standing: str, sheet: Sheet) -> Stats:
         for check in filter(_is_numeric, sheet.criteria.checks):
             for mean in _interquartile_means(sheet, check, seeds):
                 means.setdefault(repr([mean["metric"], mean["arm"], mean["across"]]), mean)
-    return Stats(claim=claim, standing=standing, seeds=seeds, comparisons=comparisons, interquartile_means=list(means.values()))
+    return Stats(
+        claim=claim,
+        standing=standing,
+        seeds=seeds,
+        comparisons=comparisons,
+        interquartile_means=list(means.values()),
+    )

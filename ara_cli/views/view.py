@@ -74,7 +74,9 @@ class CheckView(TypedDict):
     state: Literal["pass", "fail", "undecided", "invalid", "open"]
     values: list[SeedValue]
     passed: int
-    value: Any  # the pooled statistic; else the mean of numbers or vectors, or a failing value if there is one
+    value: (
+        Any  # the pooled statistic; else the mean of numbers or vectors, or a failing value if there is one
+    )
     sd: float | None  # for vectors, the largest over their items
     mean_lower: float | None  # pooled: the one-sided bounds, on the seeds in `values`
     mean_upper: float | None

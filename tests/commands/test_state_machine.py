@@ -60,7 +60,7 @@ class Week(RuleBasedStateMachine):
         self.lab = Project(Path(self.folder) / "lab")
         self.clock = itertools.count()
         self.events, self.theirs, self.seen = [], [], {}
-        self.lab.write(".gitignore", "scores.json\nadopted/\n")
+        self.lab.write(".gitignore", ".cache/\nadopted/\n")
         self.edit((0, 0))
         self.move_bound(0.9)
         self.lab.commit()

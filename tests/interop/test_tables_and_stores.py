@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.harness import ACC
-from tests.results.test_mending import without
+from tests.readers.test_mending import without
 
 BEATS = {"metric": "acc", "where": {"method": "ours"}, "versus": {"method": "base"}, "above": 0}
 RUNS = [("ours", 11, 0.9), ("base", 12, 0.5), ("base", 11, 0.8), ("ours", 12, 0.75)]

@@ -3,8 +3,8 @@
 import pytest
 
 from ara_cli.judge.checks import read
-from ara_cli.results.metrics import paths
-from ara_cli.results.parse import parse_result
+from ara_cli.readers.metrics import paths
+from ara_cli.readers.parse import parse_result
 from ara_cli.spec.claim import Check
 from ara_cli.views.wording import against
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness import ACC, Project
+from tests.harness import ACC, SCORES, Project
 
 CHECKS = [{"metric": role, "min": 1, "role": role} for role in ("outcome", "mechanism", "control", "sanity")]
 POOLED = [{**ACC, "over": "mean"}]
@@ -56,7 +56,7 @@ def gated(tmp_path_factory):
         seeds = [100 * row + index for index in range(len(results))]
         scores |= dict(zip(seeds, results, strict=True))
         project.claim(name, seeds=seeds, **{"checks": CHECKS} | fields)
-    project.write("scores.json", scores)
+    project.write(SCORES, scores)
     project.ara("run", "--all", code=3)
     return {claim["id"]: claim for claim in project.json("gate", code=1)["claims"]}
 

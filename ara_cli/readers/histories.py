@@ -11,9 +11,9 @@ from ara_cli.portable.formats.base import MissingLibrary, Row, Unreadable
 from ara_cli.portable.formats.choosing import RESULT_ENDINGS
 from ara_cli.portable.formats.events import is_events
 from ara_cli.portable.formats.log import stored_rows
-from ara_cli.results.metrics import STEP_NAMES
-from ara_cli.results.parse import parse_result
-from ara_cli.results.reread import SCALARS
+from ara_cli.readers.metrics import STEP_NAMES
+from ara_cli.readers.parse import parse_result
+from ara_cli.readers.reread import SCALARS
 
 MOST_ROWS = 200_000
 

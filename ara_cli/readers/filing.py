@@ -13,8 +13,8 @@ from ara_cli.portable import names, redact
 from ara_cli.portable.formats import table
 from ara_cli.portable.formats.base import MissingLibrary, Unreadable
 from ara_cli.portable.formats.events import is_events
-from ara_cli.results.job import missing_library
-from ara_cli.results.reread import SCALARS
+from ara_cli.readers.job import missing_library
+from ara_cli.readers.reread import SCALARS
 
 _QUICKLY_READ = 500_000  # bytes of events
 

@@ -14,8 +14,8 @@ from ara_cli.portable.formats import choosing, table
 from ara_cli.portable.formats.base import MissingLibrary, Unreadable, unreadable
 from ara_cli.portable.formats.events import is_events
 from ara_cli.portable.formats.log import HISTORY, Content, as_json, stored_rows, summed_up
-from ara_cli.results.job import missing_library
-from ara_cli.results.parse import parse_result
+from ara_cli.readers.job import missing_library
+from ara_cli.readers.parse import parse_result
 
 FindKept = Callable[[KeptFile], str | None]
 

@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 from ara_cli.model.trial import NoMatch, Unusable
 from ara_cli.portable.formats.base import Row
 from ara_cli.portable.formats.log import HISTORY, Content, stored_rows
-from ara_cli.results.metrics import lookup
-from ara_cli.results.parse import parse_result
+from ara_cli.readers.metrics import lookup
+from ara_cli.readers.parse import parse_result
 
 _HELD_BYTES = 20_000_000  # of JSON text; parsed, it is several times that
 _LARGE_BYTES = 100_000
@@ -107,7 +107,7 @@ class Stored(Remembering):
     def _find(self, metric: str) -> Any:
         if not self.is_log or HISTORY not in metric:
             return lookup(self.summary(), metric)
-        from ara_cli.results.strict_path import fields_read
+        from ara_cli.readers.strict_path import fields_read
 
         only = None if metric in self.summary() else fields_read(metric)
         value = lookup(self._with_history(only), metric)

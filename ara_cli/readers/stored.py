@@ -14,9 +14,9 @@ from ara_cli.portable import names
 from ara_cli.portable.formats.base import Unreadable
 from ara_cli.portable.formats.choosing import is_log_by_name
 from ara_cli.portable.formats.log import Content
-from ara_cli.results import rows
-from ara_cli.results.reread import FindKept, Outputs, filled_path
-from ara_cli.results.result import Remembering, Stored, of_content
+from ara_cli.readers import rows
+from ara_cli.readers.reread import FindKept, Outputs, filled_path
+from ara_cli.readers.result import Remembering, Stored, of_content
 
 _SMALL_BYTES = 10_000
 

@@ -10,8 +10,8 @@ from ara_cli.portable.formats.base import MissingLibrary, Unreadable
 from ara_cli.portable.formats.choosing import RESULT_ENDINGS
 from ara_cli.portable.formats.events import is_events
 from ara_cli.portable.formats.log import Content
-from ara_cli.results.job import missing_library
-from ara_cli.results.result import Stored, of_content
+from ara_cli.readers.job import missing_library
+from ara_cli.readers.result import Stored, of_content
 
 
 def is_result_name(name: str) -> bool:

@@ -6,7 +6,7 @@ import resource
 import yaml
 
 from tests.harness import ACC
-from tests.results.events import write_events
+from tests.readers.events import write_events
 
 PRELUDE = (
     'import json, os, shutil, sys, time\nseed, out = int(os.environ["ARA_SEED"]), os.environ["ARA_OUT"]\n'

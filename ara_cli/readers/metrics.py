@@ -46,7 +46,7 @@ def _key_or_path(result: Any, metric: str) -> Any:
             raise NoMatch(f"no '{metric}'")
         return result[metric]
 
-    from ara_cli.results.strict_path import search
+    from ara_cli.readers.strict_path import search
 
     if not is_key:
         return search(metric, result)

@@ -11,11 +11,11 @@ from ara_cli.errors import AraError
 from ara_cli.model.criteria import ResultSource
 from ara_cli.model.trial import NoMatch, NotFinite, Unusable
 from ara_cli.portable.formats import printed
-from ara_cli.results.files import parsed, read_content
-from ara_cli.results.histories import histories
-from ara_cli.results.metrics import nearest_paths, paths, require_usable
-from ara_cli.results.stored import in_memory
-from tests.results.events import write_events
+from ara_cli.readers.files import parsed, read_content
+from ara_cli.readers.histories import histories
+from ara_cli.readers.metrics import nearest_paths, paths, require_usable
+from ara_cli.readers.stored import in_memory
+from tests.readers.events import write_events
 
 TABLE = "epoch,loss,val acc\n0,1.5,\n0,,0.5\n1,0.25,\n"
 ROWS = [{"epoch": 0, "loss": 1.5}, {"epoch": 0, "val acc": 0.5}, {"epoch": 1, "loss": 0.25}]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ara_cli.model.trial import NoMatch, Unusable
 from ara_cli.portable.formats.base import Row, Unreadable, why_unreadable
 from ara_cli.portable.formats.log import HISTORY
-from ara_cli.results.result import Stored
+from ara_cli.readers.result import Stored
 
 MAX_ROWS = 10_000
 SEED_NAMES = ("seed", "random_seed", "rng_seed", "seed_everything")
