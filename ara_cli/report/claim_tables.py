@@ -18,8 +18,6 @@ def statuses(claims: Sequence[Summary]) -> Grid:
     rows = []
     for claim in claims:
         count = wording.pass_count(claim["seeds"])
-        if claim["seeds"]["plain"] and count and "confidence" not in count:
-            count += ", no confidence bound"
         status = _joined(standing.standing(claim), standing.qualifier(claim))
         rows.append((claim["id"], status, count, claim["deciding"], claim["statement"]))
     all_counted = not any(claim["seeds"]["pooled"] or claim["seeds"]["identical"] for claim in claims)
