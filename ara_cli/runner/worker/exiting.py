@@ -60,5 +60,6 @@ def run_and_exit(work: Callable[[], None], quickly: bool) -> NoReturn:
         if not (open_files() - {0, 1, 2} or types_with_finalizers()):
             ctypes.CDLL(None).fflush(None)
             os._exit(code)
+    gc.unfreeze()
     ctypes.pythonapi.Py_Exit(code)
     os._exit(code)
