@@ -8,8 +8,9 @@ not_proved:
   - meaning or translation, since the model copies tokens, and the flag is given
   - rows longer than the trained heap, or a reversal that leaves the padding in place
   - other corpora, such as WMT
+notes: Superseded by S1-ECHO-CORPUS-C02. Training on random tokens scores the same, so it shows nothing about text.
 depends_on: [S1-ECHO-CANON-C01]
-tags: [treeheap, echo, research]
+tags: [treeheap, echo, superseded]
 probe:
   function: ara_cli.probes.echo_corpus:run  # needs the `corpus` extra
   params:

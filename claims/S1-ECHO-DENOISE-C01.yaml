@@ -1,15 +1,16 @@
 id: S1-ECHO-DENOISE-C01
 aliases: [s1_echo_denoise]
 statement: >-
-  Where a row's leaves are redundant, masked and replaced ones are restored nearly as well as is possible, in
-  the state as well as in the decoded tokens.
+  A plain network that reads all four leaves restores masked and replaced tokens of 64 phrases that it was
+  trained on, nearly as well as Bayes' rule, in its state as well as in the decoded tokens.
 falsified_if: >-
   The model stays clearly below the Bayes-optimal decoder, or its state is not the restored row, or a model
   without context does as well.
 not_proved:
+  - anything about a heap operator, since the model has none
+  - new inputs, since nine in ten of the damaged test rows occur in training
   - phrases that were not seen in training, or real text
   - noise and a mirror in the same row
-  - that a heap helps, since the kernel reads all four leaves at once
 depends_on: [S1-ECHO-CANON-C01]
 tags: [treeheap, echo, research]
 probe:

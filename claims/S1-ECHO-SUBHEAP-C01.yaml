@@ -10,8 +10,9 @@ not_proved:
   - rows whose canonical order is not one fixed ranking of the tokens
   - several mirrored subheaps in a row, or heaps of another depth
   - that a model without the shared node gate would find this structure
+notes: Superseded by S1-ECHO-SUBHEAP-C02. Its task is sorting, which needs no heap.
 depends_on: [S1-ECHO-CANON-C01]
-tags: [treeheap, echo, research]
+tags: [treeheap, echo, superseded]
 probe:
   function: ara_cli.probes.echo_subheap:run
   params:

@@ -8,8 +8,9 @@ not_proved:
   - either way, for other budgets, more operators, or losses that compete for capacity
   - either way, against a shared model that is not wired in steps
   - finding the time phrase or the program in the tokens, since the program is given
+notes: Superseded by S1-FOREST-C02. Both arms are at the ceiling, and its control uses no model.
 depends_on: [S1-ECHO-CANON-C01]
-tags: [treeheap, echo, research]
+tags: [treeheap, echo, superseded]
 expect: failed  # the forest solves the task, and so does the shared tree
 probe:
   function: ara_cli.probes.echo_forest:run

@@ -11,8 +11,9 @@ not_proved:
   - that every stack is learned, since training has local minima
   - learning from noisy targets
   - an advantage over flat models that share weights between addresses
+notes: Superseded by S1-KERNEL-MIRROR-LAW-C01 and S1-KERNEL-MIRROR-C03. Its flat control cannot fail.
 depends_on: [S1-KERNEL-MIRROR-C01]
-tags: [treeheap, kernel, research]
+tags: [treeheap, kernel, superseded]
 expect: mixed  # the law holds on every seed; learning the stack stalls on some
 probe:
   function: ara_cli.probes.mirror_vectors:run

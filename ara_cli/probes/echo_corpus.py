@@ -43,7 +43,7 @@ def run(
     shuffled = [documents[index] for index in torch.randperm(len(documents)).tolist()]
     quarter = len(shuffled) // 4
     known, held_out = clauses(shuffled[quarter:]), clauses(shuffled[:quarter])
-    encode = train_tokenizer(known, vocabulary)
+    encode = train_tokenizer(known, vocabulary).encode
     padding = vocabulary  # one past the tokenizer's last token
 
     def pieces(texts: list[str]) -> set[Piece]:

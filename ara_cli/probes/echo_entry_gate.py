@@ -2,37 +2,34 @@
 
 from pathlib import Path
 
-from .treeheap.flag_echo import train_and_score
-from .treeheap.rows import Rows, flagged_rows
+from .treeheap.flag_task import Router, draw_tasks, train_and_score
+from .treeheap.rows import Rows
 from .treeheap.runtime import start
-from .treeheap.shift import VOCABULARY, draw_splits, shared_pairs
 
 
 def run(
     seed: int,
     device: str,
     out: Path,
+    router: Router,
     epochs: int,
-    held_out: int,
+    rate: float,
     state_weight: float,
     entropy_weight: float,
-    freeze_gate: bool,
+    held_out: int,
     mirror_share: float,
+    telltale: bool,
 ) -> dict[str, float]:
     where = start(seed, device)
+    tasks = [rows.to(where) for rows in draw_tasks(held_out, mirror_share, telltale)]
     # The corrected task with its sides exchanged: the input is canonical, and the target may be mirrored.
-    tasks = (flagged_rows(tokens, mirror_share).to(where) for tokens in draw_splits(held_out))
-    training, test, ood = (Rows(observed=rows.target, target=rows.observed, cue=rows.cue) for rows in tasks)
-    scores = train_and_score(
-        training,
-        test,
-        ood,
-        canonical=ood.observed,
+    return train_and_score(
+        [Rows(observed=rows.target, target=rows.observed, cue=rows.cue) for rows in tasks],
+        canonical=tasks[-1].target,
         out=out,
-        vocabulary=VOCABULARY,
+        router=router,
         epochs=epochs,
+        rate=rate,
         state_weight=state_weight,
         entropy_weight=entropy_weight,
-        freeze_gate=freeze_gate,
     )
-    return {**scores, "ood_pairs_trained": shared_pairs(training, ood)}

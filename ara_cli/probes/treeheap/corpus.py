@@ -2,10 +2,16 @@
 
 import io
 import re
-from collections.abc import Callable
 from pydoc_data.topics import topics
+from typing import Protocol
 
 MAX_CHARACTERS = 2_000_000
+
+
+class Tokenizer(Protocol):
+    def encode(self, text: str, /) -> list[int]: ...
+
+    def decode(self, tokens: list[int], /) -> str: ...
 
 
 def read_documents(path: str) -> list[str]:
@@ -27,7 +33,7 @@ def clauses(documents: list[str]) -> list[str]:
     return sorted({" ".join(part.split()) for part in parts if any(map(str.isalpha, part))})
 
 
-def train_tokenizer(texts: list[str], vocabulary: int) -> Callable[[str], list[int]]:
+def train_tokenizer(texts: list[str], vocabulary: int) -> Tokenizer:
     """A BPE learned from `texts`. Its tokens are all below `vocabulary`."""
     try:
         import sentencepiece
@@ -46,4 +52,4 @@ def train_tokenizer(texts: list[str], vocabulary: int) -> Callable[[str], list[i
         num_threads=1,
         minloglevel=2,
     )
-    return sentencepiece.SentencePieceProcessor(model_proto=model.getvalue()).encode
+    return sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
