@@ -1,9 +1,13 @@
 import importlib
+import inspect
+from functools import cache
 from pathlib import Path
 
 import pytest
 import torch
-import yaml
+
+from ara_cli.spec.load import load_spec
+from tests.probes import languages
 
 CLAIMS = Path(__file__).parents[2] / "claims"
 
@@ -14,28 +18,41 @@ def repeatable_torch():
     torch.default_generator.manual_seed(0)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def bundled():
-    """A bundled claim's spec, with some params changed."""
+    """The bundled claims by id, and the probe that each is judged on."""
+    claims = {file.stem: load_spec(str(file), file.name).claim for file in sorted(CLAIMS.glob("*.yaml"))}
+    return {
+        name: (claim, claims[claim.probe.shares or name].probe)
+        for name, claim in claims.items()
+        if claim.probe
+    }
 
-    def load(claim, **params):
-        spec = yaml.safe_load((CLAIMS / f"{claim}.yaml").read_text(encoding="utf-8"))
-        spec["probe"]["params"].update(params)
-        if "corpus" in spec["probe"]["params"]:
-            pytest.importorskip("sentencepiece")
-        return spec
 
-    return load
+@pytest.fixture(scope="session")
+def corpus_of(tmp_path_factory):
+    @cache
+    def corpus_of(language):
+        pytest.importorskip("sentencepiece")
+        pytest.importorskip("sacrebleu")
+        return languages.write(language, tmp_path_factory.mktemp("corpus") / "pairs.txt")
+
+    return corpus_of
 
 
 @pytest.fixture
-def call(bundled, tmp_path):
-    """Call a bundled claim's probe in this process."""
+def call(bundled, corpus_of, tmp_path):
+    """Call a bundled claim's probe in this process. `corpus` may be one of the made-up languages."""
 
     def call(claim, seed=101, device="cpu", **params):
-        probe = bundled(claim, **params)["probe"]
-        module, name = probe["function"].split(":")
+        _, probe = bundled[claim]
+        module, name = probe.function.split(":")
         function = getattr(importlib.import_module(module), name)
-        return function(seed=seed, device=device, out=tmp_path, **probe["params"])
+        params = probe.arms[0].params | params
+        if callable(params.get("corpus")):
+            params["corpus"] = corpus_of(params["corpus"])
+        if "out" in inspect.signature(function).parameters:
+            params["out"] = tmp_path
+        return function(seed=seed, device=device, **params)
 
     return call

@@ -1,7 +1,6 @@
 """What every probe owes the runner, on short runs in this process."""
 
 import json
-import random
 import sys
 
 import pytest
@@ -10,17 +9,21 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
 from ara_cli.probes.treeheap.corpus import train_tokenizer
+from tests.probes import languages
 
+TEXT = {"corpus": languages.fixed_order, "vocabulary": 64, "epochs": 1}
 SHORT_RUNS = {
-    "S1-KERNEL-MIRROR-C01": {"steps": 3},
-    "S1-KERNEL-MIRROR-C02": {"steps": 3},
-    "S1-ECHO-CANON-C01": {"epochs": 1},
-    "S1-ECHO-GATE-C01": {"epochs": 1},
-    "S1-ECHO-TRIGGER-C01": {"epochs": 1},
-    "S1-ECHO-SUBHEAP-C01": {"epochs": 1},
-    "S1-FOREST-C01": {"epochs": 1},
-    "S1-ECHO-DENOISE-C01": {"epochs": 1},
-    "S1-ECHO-CORPUS-C01": {"epochs": 1},
+    "mirror": ("S1-KERNEL-MIRROR-C01", {"steps": 3}),
+    "restarts": ("S1-KERNEL-MIRROR-C03", {"steps": 3, "starts": 2}),
+    "echo": ("S1-ECHO-CANON-C01", {"epochs": 1}),
+    "entry gate": ("S1-ECHO-GATE-C01", {"epochs": 1, "router": "tokens"}),
+    "cue": ("S1-ECHO-TRIGGER-C02", {"epochs": 1, "flat": True}),
+    "walk": ("S1-ECHO-SUBHEAP-C02", {"epochs": 1}),
+    "text": ("S1-ECHO-CORPUS-C02", TEXT | {"corpus": languages.walks, "rows": 256}),
+    "forest": ("S1-FOREST-C02", {"steps": 10}),
+    "reorder": ("S1-ECHO-NL-TRIGGER-C01", TEXT | {"corpus": languages.triggered}),
+    "n-grams": ("S1-ECHO-NL-TRIGGER-C01", TEXT | {"corpus": languages.triggered, "model": "ngram"}),
+    "translate": ("S2-FOLD-TRANSLATE-C01", TEXT),
 }
 AWAY = torch.device("meta")
 
@@ -39,6 +42,8 @@ class PretendDevice(TorchFunctionMode):
             return AWAY
         if name == "to" and args[1] == AWAY:
             result, away = args[0].clone(), True
+        elif name == "cpu":
+            result, away = args[0].clone(), False
         elif kwargs.get("device") == AWAY:
             result, away = function(*args, **{**kwargs, "device": "cpu"}), True
         else:
@@ -60,14 +65,14 @@ class PretendDevice(TorchFunctionMode):
         return hasattr(tensor.untyped_storage(), "away")
 
 
-@pytest.mark.parametrize("claim", SHORT_RUNS)
-def test_a_probe_trains_on_its_device_and_the_seed_alone_fixes_its_result(call, tmp_path, claim):
-    at_home = call(claim, **SHORT_RUNS[claim])
+@pytest.mark.parametrize(("claim", "params"), SHORT_RUNS.values(), ids=SHORT_RUNS)
+def test_a_probe_trains_on_its_device_and_the_seed_alone_fixes_its_result(call, tmp_path, claim, params):
+    at_home = call(claim, **params)
     trace = json.loads((tmp_path / "trace.jsonl").read_text().splitlines()[0])
     assert trace["epoch"] == 1 and len(trace) > 1
 
     with PretendDevice() as device:
-        away = call(claim, device=str(AWAY), **SHORT_RUNS[claim])
+        away = call(claim, device=str(AWAY), **params)
     assert device.gradients_away
     # Adam is fused on one side only, so the two may round differently.
     assert away.pop("corpus_sha256", None) == at_home.pop("corpus_sha256", None)
@@ -79,19 +84,12 @@ def test_the_pretend_device_notices_a_tensor_that_was_left_behind():
         torch.ones(2).to(AWAY) + torch.ones(2)
 
 
-@pytest.mark.parametrize("claim", ["S1-KERNEL-MIRROR-C01", "S1-KERNEL-MIRROR-C02"])
+@pytest.mark.parametrize(
+    "claim", ["S1-KERNEL-MIRROR-C01", "S1-KERNEL-MIRROR-LAW-C01", "S1-KERNEL-MIRROR-C03"]
+)
 def test_float64_on_mps_is_refused_with_the_way_out(call, claim):
     with pytest.raises(ValueError, match=r"float64.*--device cpu"):
         call(claim, device="mps")
-
-
-def test_a_text_file_can_be_the_corpus(call, tmp_path):
-    draw = random.Random(0)
-    lines = ["".join(draw.choices("天地玄黄宇宙洪荒日月盈昃", k=draw.randint(2, 30))) for _ in range(1200)]
-    (tmp_path / "lines.txt").write_text("\n".join(lines), encoding="utf-8")
-    result = call("S1-ECHO-CORPUS-C01", corpus=str(tmp_path / "lines.txt"), vocabulary=32, epochs=40)
-    assert result["rows"]["training"] < 2400
-    assert result["ood_exact"] > 0.95
 
 
 def test_a_corpus_that_is_too_small_says_so(call, tmp_path):

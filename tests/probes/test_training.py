@@ -49,7 +49,7 @@ def test_training_imports_neither_the_compiler_stack_nor_the_rest_of_ara(tmp_pat
     script = f"""
 import pathlib, sys
 from ara_cli.probes.echo_inverse_gate import run
-run(1, "cpu", pathlib.Path({str(tmp_path)!r}), 1, 16, 2.0, 0.02, False, 0.5)
+run(1, "cpu", pathlib.Path({str(tmp_path)!r}), "flag", 1, 0.02, 2.0, 0.02, 16, 0.5, False)
 print([name for name in ("torch._dynamo", "sympy", "pydantic", "ara_cli.errors") if name in sys.modules])
 """
     root = Path(__file__).parents[2]

@@ -49,8 +49,10 @@ class Translator(nn.Module):
         """Always the likeliest next token."""
         memory, used, state = self.encode(leaves)
         written = [leaves.new_full((len(leaves), 1), START)]
-        for _ in range(LONGEST):
+        ended = torch.zeros_like(written[0], dtype=torch.bool)
+        while len(written) <= LONGEST and not ended.all():
             vectors, state = self.decode(written[-1], memory, used, state)
             written.append((vectors @ self.tokens.T).argmax(dim=-1))
+            ended |= written[-1] == END
         sentences = functional.pad(torch.cat(written[1:], dim=1), (0, 1), value=END).tolist()
         return [tokens[: tokens.index(END)] for tokens in sentences]
