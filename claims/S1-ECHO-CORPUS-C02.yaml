@@ -51,4 +51,4 @@ checks:
   - {name: trained, metric: token_accuracy, min: 0.25, role: sanity}  # a guess scores 1 in 256
   - {name: rows unseen, metric: held_out_rows_trained, equals: 0, role: sanity}
   - {name: lengths unseen, metric: ood_lengths_trained, equals: 0, role: sanity}
-  - {name: pinned corpus, metric: corpus_sha256, equals: "7d679f5278788ad8ba75d51df7e9c0ae47cd2ec0e36e70aa8c4dbb1ffbbb30e0", role: sanity}
+  - {name: pinned corpus, metric: corpus, where: {model: gate}, equals: "7d679f527878", role: sanity}

@@ -47,4 +47,4 @@ checks:
   - {name: beats n-grams, metric: where_auc, where: {gate: heap}, versus: {gate: ngram}, above: 0, over: mean, role: control}
   - {name: the oracle knows when, metric: when_auc, where: {gate: oracle}, min: 0.95, role: sanity}
   - {name: equal size, metric: parameters, equals: 18144, role: sanity}
-  - {name: pinned corpus, metric: corpus_sha256, equals: "7d679f5278788ad8ba75d51df7e9c0ae47cd2ec0e36e70aa8c4dbb1ffbbb30e0", role: sanity}
+  - {name: pinned corpus, metric: corpus, where: {gate: heap}, equals: "7d679f527878", role: sanity}

@@ -48,4 +48,4 @@ checks:
     equals: 34100
     tolerance: 341
     role: sanity
-  - {name: pinned corpus, metric: corpus_sha256, equals: "7d679f5278788ad8ba75d51df7e9c0ae47cd2ec0e36e70aa8c4dbb1ffbbb30e0", role: sanity}
+  - {name: pinned corpus, metric: corpus, where: {model: fold}, equals: "7d679f527878", role: sanity}

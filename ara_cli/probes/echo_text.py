@@ -9,6 +9,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from .treeheap.choices import require_choice
 from .treeheap.corpus import Tokenizer, train_tokenizer
 from .treeheap.echo import Echo, fit
 from .treeheap.flat import FlatEcho
@@ -146,6 +147,7 @@ def run(
     state_weight: float,
     entropy_weight: float,
 ) -> dict[str, object]:
+    require_choice("reads", reads, Reads)
     where = start(seed, device)
     text = read_corpus(corpus)
     tokenizer = train_tokenizer([pair.target for pair in text.training[:TOKENIZER_SENTENCES]], vocabulary)
@@ -178,7 +180,7 @@ def run(
         **echo_scores(model, test, ood, ood.target),
         "held_out_rows_trained": shared_rows(known, torch.cat([new_text, new_lengths])),
         "ood_lengths_trained": shared_rows(lengths(known)[:, None], lengths(new_lengths)[:, None]),
-        "corpus_sha256": text.sha256,
+        "corpus": text.digest,
     }
     if isinstance(model.router, TextRoutes):
         scores |= router_scores(model.router, ood)

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from .echo_subheap import DEPTH, HELD_OUT, LEAVES, NODES, TRAINED, VOCABULARY, NodeRoutes, Site
+from .treeheap.choices import require_choice
 from .treeheap.echo import Echo, fit
 from .treeheap.flat import FlatEcho
 from .treeheap.gate import small_logits
@@ -106,6 +107,7 @@ def run(
     state_weight: float,
     entropy_weight: float,
 ) -> dict[str, float]:
+    require_choice("router", router, Router)
     where = start(seed, device)
     training, test = (draw(count, TRAINED, ranked)[0].to(where) for count in (6144, 1024))
     ood, swapped = draw(1024, HELD_OUT, ranked)

@@ -4,6 +4,7 @@ Training has local minima. The start with the lowest training loss is kept, so n
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -17,6 +18,11 @@ from .treeheap.stacks import draw_stack, tie_slots
 from .treeheap.training import train
 
 FITTED = 1e-12  # a training error this small cannot be improved on, so the remaining starts are skipped
+
+
+class Trained(NamedTuple):
+    kernels: Tensor
+    losses: list[float]
 
 
 def run(
@@ -47,7 +53,7 @@ def run(
     def student(heaps: Tensor, kernels: Tensor) -> Tensor:
         return stack(heaps, tie_slots(kernels) if tied else kernels)
 
-    def learn() -> tuple[Tensor, list[float]]:
+    def learn() -> Trained:
         """It sees whole heaps, and targets at the root and in its left subheap only."""
         kernels = nn.Parameter(0.1 * torch.randn(layers, 3, WIDTH, WIDTH, dtype=torch.float64).to(where))
         data = [examples(training, SEEN)]
@@ -59,12 +65,12 @@ def run(
             rate=rate,
             anneal=True,
         )
-        return kernels, losses
+        return Trained(kernels, losses)
 
     tries = [learn()]
-    while len(tries) < starts and tries[-1][1][-1] > FITTED:
+    while len(tries) < starts and tries[-1].losses[-1] > FITTED:
         tries.append(learn())
-    learned, losses = min(tries, key=lambda attempt: attempt[1][-1])
+    learned, losses = min(tries, key=lambda trained: trained.losses[-1])
     write_trace(out, loss=losses)
 
     scores = {

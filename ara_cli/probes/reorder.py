@@ -11,8 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid, one_hot
 
+from .treeheap.choices import require_choice
 from .treeheap.corpus import Tokenizer, train_tokenizer
-from .treeheap.fold import Fold
+from .treeheap.fold import RELUCTANCE, Fold
 from .treeheap.heap import internal_count, level
 from .treeheap.parallel import WORDS, Pair, WordVectors, filled, read_corpus, source_leaves
 from .treeheap.rows import Rows
@@ -48,6 +49,11 @@ def halves() -> Tensor:
     below = one_hot(ancestors(DEPTH), NODES).float()
     right = address_bits(DEPTH)[..., None]
     return torch.stack([(below * side).sum(dim=1).T for side in (1 - right, right)])
+
+
+def joints() -> Tensor:
+    """For each internal node, the first leaf of its right subheap."""
+    return halves()[1].argmax(dim=-1)
 
 
 def pair_counts(places: Tensor) -> Tensor:
@@ -113,15 +119,14 @@ class Ngrams(nn.Module):
 
     def forward(self, rows: Rows) -> Tensor:
         sides = halves()
-        after = sides[1].argmax(dim=-1)  # each node's first leaf on the right
-        before = after - 1
+        before, after = joints() - 1, joints()
         levels = [level(node) for node in range(NODES)]
         weights = self.in_half(rows.observed).unflatten(-1, (2, DEPTH))[..., levels]
         unigrams = (weights * sides.permute(2, 0, 1).to(weights.device)).sum(dim=(1, 2))
         joint, first_pieces = self.at_joint(rows.observed), rows.observed[..., 0]
         bigrams = (first_pieces[:, before] * self.vocabulary + first_pieces[:, after]) % len(self.bigrams)
         logits: Tensor = unigrams + joint[:, before, 0] + joint[:, after, 1] + self.bigrams[bigrams]
-        return logits + self.address - 2
+        return logits + self.address - RELUCTANCE
 
 
 def order_loss(logits: Tensor, counts: Tensor) -> Tensor:
@@ -149,6 +154,8 @@ def run(
     epochs: int,
     rate: float,
 ) -> dict[str, object]:
+    require_choice("model", model, Model)
+    require_choice("shuffle", shuffle, Shuffle)
     where = start(seed, device)
     text = read_corpus(corpus).short()
     tokenizer = train_tokenizer([pair.source for pair in text.training], vocabulary)
@@ -171,7 +178,7 @@ def run(
     write_trace(out, loss=losses)
 
     logits = gate(test.to(where)).detach().cpu()
-    joins = filled(test.observed)[:, halves()[1].argmax(dim=-1)]
+    joins = filled(test.observed)[:, joints()]
     wanted, places = should_swap(test.target), english_places(text.test)
     aligned = test.target.sum(dim=-1) > 0
     # The chance that some node swaps rises with this sum.
@@ -192,5 +199,5 @@ def run(
             "test": len(text.test),
             "reordered": int(test.cue.sum()),
         },
-        "corpus_sha256": text.sha256,
+        "corpus": text.digest,
     }

@@ -9,6 +9,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from .treeheap.choices import require_choice
 from .treeheap.corpus import Tokenizer, train_tokenizer
 from .treeheap.decoder import END, LONGEST, Translator
 from .treeheap.encoders import BagEncoder, FoldEncoder, TransformerEncoder
@@ -25,16 +26,13 @@ Encoder = Literal["fold", "frozen", "bag", "transformer", "retrieval"]
 
 def build_encoder(encoder: Encoder) -> nn.Module:
     """The hidden sizes give each about 34,000 parameters."""
-    match encoder:
-        case "fold":
-            return FoldEncoder(hidden=132, gated=True)
-        case "frozen":
-            return FoldEncoder(hidden=175, gated=False)
-        case "bag":
-            return BagEncoder(hidden=264)
-        case "transformer":
-            return TransformerEncoder(hidden=125)
-    raise ValueError(f"encoder is fold, frozen, bag, transformer or retrieval, not {encoder!r}")
+    if encoder == "fold":
+        return FoldEncoder(hidden=132, gated=True)
+    if encoder == "frozen":
+        return FoldEncoder(hidden=175, gated=False)
+    if encoder == "bag":
+        return BagEncoder(hidden=264)
+    return TransformerEncoder(hidden=125)
 
 
 def as_rows(pairs: list[Pair], german: Tokenizer, english: Tokenizer, mismatched: bool) -> Rows:
@@ -96,6 +94,7 @@ def run(
     epochs: int,
     rate: float,
 ) -> dict[str, object]:
+    require_choice("encoder", encoder, Encoder)
     where = start(seed, device)
     text = read_corpus(corpus).short()
     german = train_tokenizer([pair.source for pair in text.training], vocabulary)
@@ -103,7 +102,7 @@ def run(
     training, validation, test = (as_rows(pairs, german, english, mismatched) for pairs in text[:3])
     facts = {
         "sentences": {"training": len(text.training), "test": len(text.test)},
-        "corpus_sha256": text.sha256,
+        "corpus": text.digest,
     }
     if encoder == "retrieval":
         nearest = nearest_sentences(training.observed, test.observed, vocabulary)

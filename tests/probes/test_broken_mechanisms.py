@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 import pytest
 import torch
 import yaml
-from ara_cli.results.stored import in_memory
 
 from ara_cli.judge.checks import judged, read
 from ara_cli.model.arm import canonical, is_selected
 from ara_cli.probes import echo_cue, echo_text, echo_trigger, echo_walk
 from ara_cli.probes.treeheap.shift import draw_splits
+from ara_cli.readers.stored import in_memory
 from tests.harness import REPO
 from tests.probes import languages
 

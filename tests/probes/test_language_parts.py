@@ -71,7 +71,7 @@ def test_any_other_text_is_refused_and_never_overwritten(package):
 
 def test_the_specs_pin_the_text_that_is_fetched(bundled):
     checks = [check for claim, _ in bundled.values() for check in claim.checks]
-    assert {check.equals for check in checks if check.metric == "corpus_sha256"} == {fetch_corpus.SHA256}
+    assert {check.equals for check in checks if check.metric == "corpus"} == {fetch_corpus.SHA256[:12]}
 
 
 def test_swaps_move_leaves_as_the_mirror_does():

@@ -75,7 +75,7 @@ def test_a_probe_trains_on_its_device_and_the_seed_alone_fixes_its_result(call, 
         away = call(claim, device=str(AWAY), **params)
     assert device.gradients_away
     # Adam is fused on one side only, so the two may round differently.
-    assert away.pop("corpus_sha256", None) == at_home.pop("corpus_sha256", None)
+    assert away.pop("corpus", None) == at_home.pop("corpus", None)
     assert tree_leaves(away) == pytest.approx(tree_leaves(at_home), rel=1e-2, abs=5e-3)
 
 
@@ -90,6 +90,11 @@ def test_the_pretend_device_notices_a_tensor_that_was_left_behind():
 def test_float64_on_mps_is_refused_with_the_way_out(call, claim):
     with pytest.raises(ValueError, match=r"float64.*--device cpu"):
         call(claim, device="mps")
+
+
+def test_a_misspelt_choice_is_refused(call):
+    with pytest.raises(ValueError, match="shuffle is one of nothing, words, labels, not 'word'"):
+        call("S1-ECHO-NL-TRIGGER-C01", shuffle="word")
 
 
 def test_a_corpus_that_is_too_small_says_so(call, tmp_path):

@@ -6,6 +6,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from .choices import require_choice
 from .echo import Echo, fit
 from .gate import FlagGate, TokenGate
 from .routes import GatedRoutes, OneRoute, flag_scores
@@ -36,17 +37,13 @@ def draw_tasks(held_out: int, mirror_share: float, telltale: bool) -> list[Rows]
 
 
 def build_router(router: Router, vocabulary: int) -> nn.Module:
-    match router:
-        case "flag":
-            return GatedRoutes(FlagGate(), LEAVES)
-        case "frozen":
-            return GatedRoutes(FlagGate().requires_grad_(False), LEAVES)
-        case "tokens":
-            # Routes that start unlike each other give a gate with no flag a signal to learn from.
-            return GatedRoutes(BlindGate(vocabulary, LEAVES), LEAVES, spread=1.0)
-        case "single":
-            return OneRoute(LEAVES)
-    raise ValueError(f"router is flag, frozen, tokens or single, not {router!r}")
+    require_choice("router", router, Router)
+    if router == "single":
+        return OneRoute(LEAVES)
+    if router == "tokens":
+        # Routes that start unlike each other give a gate with no flag a signal to learn from.
+        return GatedRoutes(BlindGate(vocabulary, LEAVES), LEAVES, spread=1.0)
+    return GatedRoutes(FlagGate().requires_grad_(router != "frozen"), LEAVES)
 
 
 def train_and_score(

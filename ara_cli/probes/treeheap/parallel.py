@@ -25,13 +25,13 @@ class Corpus(NamedTuple):
     training: list[Pair]
     validation: list[Pair]
     test: list[Pair]
-    sha256: str
+    digest: str  # the start of the file's SHA-256, by which a spec pins it
 
     def short(self) -> "Corpus":
         def keep(pairs: list[Pair]) -> list[Pair]:
             return [pair for pair in pairs if max(len(side.split()) for side in pair[:2]) <= WORDS]
 
-        return Corpus(keep(self.training), keep(self.validation), keep(self.test), self.sha256)
+        return Corpus(keep(self.training), keep(self.validation), keep(self.test), self.digest)
 
 
 def read_corpus(path: str) -> Corpus:
@@ -43,7 +43,7 @@ def read_corpus(path: str) -> Corpus:
     if len(lines) % 3:
         raise ValueError(f"{path} has {len(lines)} lines; a pair takes three: source, target and alignment")
 
-    corpus = Corpus([], [], [], hashlib.sha256(content).hexdigest())
+    corpus = Corpus([], [], [], hashlib.sha256(content).hexdigest()[:12])
     split_of_block = {4: corpus.validation, 9: corpus.test}
     seen: set[str] = set()
     for index, pair in enumerate(map(Pair, lines[0::3], lines[1::3], lines[2::3])):
