@@ -18,7 +18,6 @@ from ara_cli.views.numbers import Sample
 from ara_cli.views.view import Detail
 
 NO_RESULT = "no result"
-INCOMPLETE = "incomplete"
 NOT_MEASURED = "not measured"
 
 
@@ -46,7 +45,6 @@ class Measured:
     claim: Detail
     criteria: Criteria
     samples: Callable[[str], list[Sample]]  # of the arms that its checks read
-    unchecked: Sequence[Sample] = ()  # the other arms, which have no say in the seeds
     _known: dict[str, list[Series]] = field(default_factory=dict)
 
     @property
@@ -72,18 +70,14 @@ class Measured:
         samples = self.samples(metric)
         shared = _shared_seeds(samples)
         found, unmatched = [], []
-        for sample in (*samples, *self.unchecked):
+        for sample in samples:
             try:
                 found.append(_series(sample, shared, metric))
             except NoMatch as problem:
                 found.append(Series(sample.label, gap=NOT_MEASURED))
                 unmatched.append((problem, sample.results[shared[0]]))
         is_checked = any(metric in (check["metric"], check["minus"]) for check in self.claim["checks"])
-        if (
-            unmatched
-            and not is_checked
-            and all(each.gap in (NO_RESULT, INCOMPLETE, NOT_MEASURED) for each in found)
-        ):
+        if unmatched and not is_checked and all(each.gap in (NO_RESULT, NOT_MEASURED) for each in found):
             raise _unknown(self.claim["id"], metric, *unmatched[0])
         return found
 
@@ -117,8 +111,6 @@ def _usable(value: Any, metric: str) -> Any:
 def _series(sample: Sample, shared: Sequence[int], metric: str) -> Series:
     if not sample.results or not shared:
         return Series(sample.label, gap=NO_RESULT)
-    if not sample.results.keys() >= set(shared):
-        return Series(sample.label, gap=INCOMPLETE)
     try:
         return Series(
             sample.label, {seed: _usable(sample.results[seed].value(metric), metric) for seed in shared}
@@ -202,7 +194,7 @@ def _averaged(series: Sequence[Series], across: Sequence[str]) -> list[Series]:
     found = []
     for rest, parts in groups.items():
         if len(parts) < most:  # `exclude` took some away, and a mean of fewer would not compare
-            found.append(Series(dict(rest), gap=INCOMPLETE))
+            found.append(Series(dict(rest), gap="incomplete"))
         else:
             found.append(_combined(dict(rest), parts, stats.exact_mean))
     return found
@@ -216,7 +208,10 @@ def chosen(
     found = [series for series in measured.series(metric) if is_selected(series.label, where)]
     if not found:
         asked = label_text({axis: ",".join(names) for axis, names in where.items()})
-        raise AraError(f"{measured.claim['id']} has no arm with {asked}", "its `exclude` leaves that out")
+        raise AraError(
+            f"{measured.claim['id']} has no arm with {asked}",
+            "`exclude` leaves it out, or its checks do not read it",
+        )
     if across := axis_names(wanted.across, measured, "--across"):
         found = _averaged(found, across)
     return found

@@ -100,7 +100,7 @@ def test_words_say_no_more_than_happened(troubled, visit, url, tmp_path):
     plain = page.locator("#claim-PLAIN")
     expect(plain.locator("summary")).to_contain_text("no confidence bound")
     expect(plain.locator(".count")).to_have_text("2 seeds pooled")
-    assert plain.locator(".seeds li").all_inner_texts() == ["pooled seeds 1, 3"]
+    assert plain.locator(".seeds li").all_text_contents() == ["pooled seeds 1, 3"]
     narrowed = visit(page_of(troubled, tmp_path / "paper.html", "--tag", "paper"))
     expect(narrowed.locator("header")).to_contain_text("Only 1 of 6 claims: those tagged paper.")
     expect(narrowed.locator("#gate")).to_contain_text("The gate passes on these claims")

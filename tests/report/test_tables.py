@@ -169,19 +169,3 @@ print(len(rows), len(ara_cli.results("beats", root={str(study.root)!r})), rows[0
 """
     done = subprocess.run([sys.executable, "-c", script], env=study.env, capture_output=True, text=True)
     assert done.stdout == "18 18 0.869\n", done.stderr
-
-
-def test_an_arm_that_no_check_reads_is_shown_only_while_it_is_current(project):
-    for name in ("ours", "other"):
-        project.write(f"{name}.py", "import os; print({'acc': 0.9 + int(os.environ['ARA_SEED']) / 100})")
-    probe = {
-        "command": "{python} {script}",
-        "matrix": {"script": ["ours.py", "other.py"]},
-        "result": "stdout",
-    }
-    project.claim(checks=[{"metric": "acc", "min": 0.9, "where": {"script": "ours.py"}}], probe=probe)
-    project.ara("run", "C")
-    assert "| other.py | 0.915 ± 0.007 |" in project.ara("table", "C", "acc").stdout
-    project.edit("other.py", "; print('edited')")
-    table = project.ara("table", "C", "acc").stdout
-    assert "| other.py | no result |" in table and "| ours.py | 0.915 ± 0.007 |" in table
