@@ -10,8 +10,8 @@ from typing import Any
 from ara_cli.errors import AraError
 from ara_cli.hashing import hash_bytes
 from ara_cli.model.trial import NoMatch, Unusable
+from ara_cli.portable import globs
 from ara_cli.portable.formats.base import Row
-from ara_cli.portable.formats.choosing import matching
 from ara_cli.portable.formats.log import Content
 from ara_cli.readers.metrics import lookup
 from ara_cli.readers.rows import SEED_NAMES, as_seed, settings
@@ -29,11 +29,9 @@ class Options:
 
     def excludes(self, name: str) -> bool:
         """A glob may match any stretch of a path, so that `smoke` leaves out every folder of that name."""
-        if not self.exclude:
-            return False
+        matches = globs.matcher(glob.removeprefix("./") for glob in self.exclude)
         parts = name.split("/")
-        stretches = ["/".join(parts[start:end]) for end in range(len(parts) + 1) for start in range(end)]
-        return any(matching(glob.removeprefix("./").strip("/"), stretches) for glob in self.exclude)
+        return any(matches("/".join(parts[start:])) for start in range(len(parts)))
 
 
 @dataclass(frozen=True)

@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import Iterable
 
+from .. import globs
 from .base import Unreadable
 from .events import is_events
 
 RESULT_ENDINGS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
-
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-_WILDCARD = re.compile(r"(\*\*/?|\*|\?)")
-
-
-def is_pattern(path: str) -> bool:
-    return _WILDCARD.search(path) is not None
 
 
 def is_log_by_name(name: str) -> bool:
@@ -24,12 +17,12 @@ def is_log_by_name(name: str) -> bool:
 
 
 def matching(wanted: str, names: Iterable[str]) -> list[str]:
-    """`*` stops at a slash, and `**` does not. A folder stands for the event files in it."""
-    parts = [_WILDCARDS.get(part) or re.escape(part) for part in _WILDCARD.split(wanted)]
-    matches = re.compile("".join(parts), re.DOTALL).fullmatch
-    return sorted(
-        name for name in names if matches(name) or (is_events(name) and matches(os.path.dirname(name)))
-    )
+    """A folder stands only for the event files in it."""
+    found = filter(globs.matcher([wanted]), names)
+    if "**" in wanted:
+        return sorted(found)
+    depth = wanted.count("/")
+    return sorted(name for name in found if name.count("/") <= (depth + 1 if is_events(name) else depth))
 
 
 def require_one(wanted: str, names: list[str]) -> None:

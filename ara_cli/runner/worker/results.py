@@ -10,7 +10,7 @@ import stat
 from typing import Dict, Iterator, Mapping, TypedDict
 
 from ...hashing import chunks, hash_file
-from ...portable import names
+from ...portable import globs, names
 from ...portable.formats import choosing, table
 from ...portable.formats.base import Unreadable
 from ...portable.formats.events import is_events
@@ -66,7 +66,7 @@ def _below(folder: str, trial: TrialFolder, depth: float) -> Iterator[str]:
 
 def _candidates(wanted: str, trial: TrialFolder) -> list[str]:
     parts = wanted.split("/")
-    fixed = next((index for index, part in enumerate(parts) if choosing.is_pattern(part)), len(parts))
+    fixed = next((index for index, part in enumerate(parts) if globs.is_pattern(part)), len(parts))
     depth = float("inf") if "**" in wanted else len(parts) - fixed + 1
     found = choosing.matching(wanted, _below("/".join(parts[:fixed]), trial, depth))
     if not found and os.path.lexists(_real(wanted, trial)):
