@@ -314,7 +314,8 @@ def follow(
         left = sum(len(tasks_of(batch.wanted())) for batch in live)
         waiting = next((step.waiting for step in steps if step.waiting), "")
         cost = time.process_time() - began
-        observer.update(total - left, total, sum(len(step.running) for step in steps), waiting)
+        running = sum(len(step.running) for step in steps if not step.is_silent)
+        observer.update(total - left, total, running, waiting)
         if not wait or not live:
             return
         # Looking must not take the processors from the trials.

@@ -1,12 +1,13 @@
 """Whether, and from where, a trial can be given the output of a step. A large file never travels."""
 
+import functools
 import os
 
 from ara_cli.hashing import hash_file
 from ara_cli.ledger import layout
 from ara_cli.runner.backends import open_backend
 from ara_cli.runner.hosts import LOCAL, find_host, load_config
-from ara_cli.runner.transport import Shipment, kind_of
+from ara_cli.runner.transport import Backend, Shipment, kind_of
 from ara_cli.runner.work import Placement, StepFile, Unobserved
 from ara_cli.runner.worker.batch import StepInput
 from ara_cli.spec.config import Config, Host
@@ -40,18 +41,18 @@ def step_input(root: str, config: Config, step: StepFile, host: Host, shipment: 
     return StepInput(name=name, sha256=digest, large="")
 
 
+@functools.cache
+def _backend(root: str, name: str) -> Backend:
+    """One connection answers all of a command's questions, and ends with it."""
+    return open_backend(name, find_host(load_config(root), name), "", root, Unobserved())
+
+
 def available(root: str, steps: list[StepFile], placement: Placement) -> list[bool]:
     config = load_config(root)
     name = placement.host or LOCAL
     host = find_host(config, name)
     large = [(large_place(root, config, step, host), step.kept.sha256) for step in steps if step.kept]
-    answers: list[bool] = []
-    if large:
-        backend = open_backend(name, host, "", root, Unobserved())
-        try:
-            answers = backend.has_large(large)
-        finally:
-            backend.let_go()
+    answers = _backend(root, name).has_large(large) if large else []
     found = []
     for step in steps:
         found.append(answers.pop(0) if step.kept else os.path.isfile(os.path.join(root, step.path)))

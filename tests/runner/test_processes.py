@@ -116,7 +116,7 @@ def test_a_disk_that_is_full_at_each_step_of_a_run(lab, small_disk):
     lab.script(seeds=[1])
     lab.run()
     codes = set()
-    for pages in range(16):
+    for pages in range(0, 48, 3):
         fill(small_disk / "filler", pages * 4096)
         codes.add(lab.run(code=None).returncode)
         (small_disk / "filler").unlink()

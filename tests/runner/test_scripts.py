@@ -68,9 +68,9 @@ def test_forks_of_torch_draw_afresh_and_repeat_what_is_seeded(lab):
 
 
 def test_a_project_file_named_like_a_loaded_module_is_the_one_imported(lab):
-    lab.write("select.py", "OURS = 1\n")
-    lab.write("train.py", "import numpy\nimport select\nprint({'acc': select.OURS})\n")
-    lab.claim(probe={"command": "{python} train.py", "result": "stdout"})
+    lab.write("src/select.py", "OURS = 1\n")
+    lab.write("src/train.py", "import numpy\nimport select\nprint({'acc': select.OURS})\n")
+    lab.claim(probe={"command": "{python} src/train.py", "result": "stdout"})
     lab.run()
     assert lab.results() == {1: {"acc": 1}, 2: {"acc": 1}}
 

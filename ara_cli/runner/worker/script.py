@@ -38,7 +38,7 @@ def _run(argv: list[str]) -> None:
     if sys.version_info >= (3, 10):
         sys.orig_argv = argv
     sys.argv = argv[1:]
-    sys.path.insert(0, folder_of(path))
+    sys.path[:] = [folder_of(path), *dict.fromkeys(sys.path)]
     sys.modules["__main__"] = main
     _forget_our_modules()
     sys.audit("cpython.run_file", path)
