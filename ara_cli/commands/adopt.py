@@ -31,6 +31,7 @@ def adopt(
 
     run = record_adoption(project, adoption, options.explore)
     report = report_on(project.root, {run: entry["id"]})
+    report["claims"].sort(key=lambda claim: claim["id"] != entry["id"])  # before the claim that it shares
     flags = report["claims"][0]["flags"]
     if criteria.checks and not options.explore and not {"adopted", "contested"}.intersection(flags):
         note("these results are on file, but the claim's own runs take their place")

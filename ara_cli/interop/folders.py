@@ -76,6 +76,8 @@ def _named_results(folder: Path, glob: str) -> list[Located]:
         try:
             require_one(glob, matches)
         except Unreadable as problem:
+            if "**" in glob and folder not in {file.parent for file in files}:  # it holds several runs
+                return []
             raise AraError(str(problem), "name the result files themselves", file=str(folder)) from None
     return _one_or_one_for_each_seed(folder, files)
 

@@ -58,8 +58,22 @@ def _with_scalars(record: TrialRecord, folder: str) -> TrialRecord:
     return record
 
 
+def _as_a_mere_output(record: TrialRecord, folder: str) -> TrialRecord:
+    """The trial was voided after its result was taken. That file must not pass for a result."""
+    output = f"_{names.RESULT}"
+    if names.RESULT not in record.files or output in record.files:
+        return record
+    with contextlib.suppress(FileNotFoundError):  # an earlier attempt to file it got this far
+        os.rename(f"{folder}/{names.RESULT}", f"{folder}/{output}")
+    files = dict(record.files)
+    files[output] = files.pop(names.RESULT)
+    return replace(record, files=files)
+
+
 def completed(record: TrialRecord, folder: str) -> TrialRecord:
     """`folder` holds the record's files, and is about to be filed."""
+    if record.state != "finished" and not record.ran_through:
+        record = _as_a_mere_output(record, folder)
     unread = sorted(name for name in record.files if name.startswith(f"{names.UNREAD}/"))
     if not unread:
         return _with_scalars(record, folder)

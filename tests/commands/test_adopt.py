@@ -18,7 +18,7 @@ def test_listed_metrics_paste_into_checks_that_pass(project):
     project.write("old.json", OLD_RESULT)
     assert 'quantiles."A14-1M-D3"' in project.ara("new", "OLD", "--from", "old.json").stdout
     spec, count = re.subn(
-        r"# (- .*)min: }  # ([\d.]+|true)", r"\1equals: \2}", project.read("claims/OLD.yaml")
+        r"# (- .*)(?:min: |equals: true)}  # ([\d.]+|true)", r"\1equals: \2}", project.read("claims/OLD.yaml")
     )
     project.write("claims/OLD.yaml", spec)
     assert len(project.json("adopt", "OLD", "old.json")["claims"][0]["checks"]) == count == 7

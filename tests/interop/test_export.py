@@ -57,7 +57,7 @@ def test_export_overwrites_nothing(project):
 
 def test_export_fills_the_whole_layout_and_says_what_is_left(project):
     probe = {"params": {"lr": 0.1, "api_key": "k3y-0f-this-l4b-9Zq"}}
-    project.claim(checks=[ACC | {"reference": 0.93}], probe=probe, not_proved=["other data"])
+    project.claim(checks=[ACC | {"reference": 0.93}], seeds=[3], probe=probe, not_proved=["other data"])
     project.claim("PLAN", [], probe=False)
     project.ara("adopt", "C", project.write("seed_3.json", {"acc": 0.95}))
     done = project.json("export", "out")
