@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from ara_cli.model.arm import label_text
-from ara_cli.report import logs
+from ara_cli.report import logs, seeds
 from ara_cli.report.axis import axis
 from ara_cli.report.logs import Curve, Key
 from ara_cli.views.view import Detail, TrialView
@@ -13,6 +13,7 @@ from ara_cli.views.wording import against, number, plural
 
 MOST_CHARTS = 12
 MOST_TRIALS = 20
+_MOST_READ = 100  # trials, in search of those that have a log
 MOST_ARMS = 10  # as many as there are colours
 WIDTH, HEIGHT = 600, 240
 
@@ -25,6 +26,7 @@ ENDINGS: dict[Ending, str] = {
     "missed": "seed did not pass",
     "crashed": "no result",
 }
+_WORST_FIRST = ("crashed", "missed", "counted", "passed")
 
 
 class Line(NamedTuple):
@@ -53,14 +55,15 @@ class Training(NamedTuple):
 
 class _Drawn(NamedTuple):
     trial: TrialView
+    ending: Ending
     stretches: list[Curve]
     lost: int
 
 
-def _ending(trial: TrialView, claim: Detail) -> Ending:
+def _ending(trial: TrialView, claim: Detail, failing: set[int]) -> Ending:
     if trial["cause"]:
         return "crashed"
-    if trial["verdict"] == "invalid":
+    if trial["verdict"] == "invalid" or trial["seed"] in failing:
         return "missed"
     if claim["seeds"]["pooled"]:
         return "counted"
@@ -79,7 +82,7 @@ def _thinned(values: list[float], most: int) -> Sequence[int]:
     return sorted(kept)
 
 
-def _drawn(trial: TrialView, curve: Curve, most_points: int) -> _Drawn:
+def _drawn(trial: TrialView, ending: Ending, curve: Curve, most_points: int) -> _Drawn:
     """A line is broken where its steps go back, as when a run resumes from a checkpoint."""
     stretches: list[Curve] = []
     lost, last = 0, math.inf
@@ -96,16 +99,16 @@ def _drawn(trial: TrialView, curve: Curve, most_points: int) -> _Drawn:
     for steps, values in stretches:
         kept = _thinned(values, max(4, most_points // len(stretches)))
         thin.append(Curve([steps[index] for index in kept], [values[index] for index in kept]))
-    return _Drawn(trial, thin, lost)
+    return _Drawn(trial, ending, thin, lost)
 
 
-def _chart(key: Key, drawn: list[_Drawn], claim: Detail, arms: list[str]) -> Chart:
+def _chart(key: Key, drawn: list[_Drawn], arms: list[str]) -> Chart:
     stretches = [stretch for each in drawn for stretch in each.stretches]
     across = axis([step for stretch in stretches for step in stretch.steps] or [0], may_be_log=False)
     up = axis([value for stretch in stretches for value in stretch.values] or [0])
     lines = []
-    for trial, own, _ in reversed(drawn):  # those that went wrong lie on top
-        arm, ending = label_text(trial["arm"]), _ending(trial, claim)
+    for trial, ending, own, _ in reversed(drawn):  # those that went wrong lie on top
+        arm = label_text(trial["arm"])
         title = "; ".join(filter(None, [f"seed {trial['seed']}", arm, trial["cause"]]))
         for steps, values in own:
             places = zip(across.places(steps), up.places(values), strict=True)
@@ -125,38 +128,56 @@ def _chart(key: Key, drawn: list[_Drawn], claim: Detail, arms: list[str]) -> Cha
     )
 
 
-def training(claim: Detail, logs_of: LogsOf, most_points: int) -> Training:
-    """Trials that went wrong come first, and the rest seed by seed, so that every arm has its share."""
-    order = ("crashed", "missed", "counted", "passed")
-    trials = sorted(claim["trials"], key=lambda trial: (order.index(_ending(trial, claim)), trial["seed"]))
-    by_key: dict[Key, list[_Drawn]] = {}
-    arms: list[str] = []
-    endings: set[Ending] = set()
-    read = count = 0
-    for trial in trials:
-        arm = label_text(trial["arm"])
-        if count == MOST_TRIALS or (read >= 5 * MOST_TRIALS):
+class _Logged(NamedTuple):
+    trial: TrialView
+    ending: Ending
+    curves: list[tuple[Key, Curve]]
+
+
+def _logged(claim: Detail, logs_of: LogsOf) -> tuple[list[_Logged], int]:
+    """As many trials as there is room for, and how many were not looked at.
+
+    Those that went wrong come first, and the rest seed by seed, so that every arm has its share.
+    """
+    failing = seeds.failing_alone(claim)
+    waiting = [(trial, _ending(trial, claim, failing)) for trial in claim["trials"]]
+    waiting.sort(key=lambda pair: (_WORST_FIRST.index(pair[1]), pair[0]["seed"]))
+    found: list[_Logged] = []
+    arms: set[str] = set()
+    read = 0
+    for trial, ending in waiting:
+        if len(found) == MOST_TRIALS or read == _MOST_READ:
             break
+        arm = label_text(trial["arm"])
         if arm not in arms and len(arms) == MOST_ARMS:
             continue
         read += 1
-        found = [pair for rows in logs_of(trial) for pair in logs.curves(rows)]
-        for key, curve in found:
-            by_key.setdefault(key, []).append(_drawn(trial, curve, most_points))
-        if found:
-            count += 1
-            endings.add(_ending(trial, claim))
-            if arm not in arms:
-                arms.append(arm)
+        if curves := [pair for rows in logs_of(trial) for pair in logs.curves(rows)]:
+            found.append(_Logged(trial, ending, curves))
+            arms.add(arm)
+    return found, len(waiting) - read
+
+
+def _is_single_points(drawn: list[_Drawn]) -> bool:
+    return all(len(stretch.steps) < 2 for each in drawn for stretch in each.stretches)
+
+
+def training(claim: Detail, logs_of: LogsOf, most_points: int) -> Training:
+    logged, unread = _logged(claim, logs_of)
+    by_key: dict[Key, list[_Drawn]] = {}
+    for trial, ending, curves in logged:
+        for key, curve in curves:
+            by_key.setdefault(key, []).append(_drawn(trial, ending, curve, most_points))
     # A field that is logged once, such as a total, has room only after the real curves.
-    keys = sorted(
-        by_key, key=lambda key: all(len(s.steps) < 2 for each in by_key[key] for s in each.stretches)
-    )
-    left_out = [plural(len(trials) - read, "more trial")] if read < len(trials) else []
+    keys = sorted(by_key, key=lambda key: _is_single_points(by_key[key]))
+    left_out = [plural(unread, "more trial")] if unread else []
     left_out += [f"{key.name} ({key.tags})" if key.tags else key.name for key in keys[MOST_CHARTS:]]
+    drawn_arms = {label_text(each.trial["arm"]) for each in logged if each.trial["arm"]}
+    in_order = dict.fromkeys(label_text(trial["arm"]) for trial in claim["trials"])
+    arms = [arm for arm in in_order if arm in drawn_arms]
     return Training(
-        charts=[_chart(key, by_key[key], claim, arms) for key in keys[:MOST_CHARTS]],
-        arms=[arm for arm in arms if arm],
-        endings=[ending for ending in ENDINGS if ending in endings],
+        charts=[_chart(key, by_key[key], arms) for key in keys[:MOST_CHARTS]],
+        arms=arms,
+        endings=[ending for ending in ENDINGS if any(each.ending == ending for each in logged)],
         left_out=left_out,
     )

@@ -37,6 +37,8 @@ _STYLE: dict[str, Any] = {
     "axes.linewidth": 0.6,
     "axes.formatter.useoffset": False,
     "legend.frameon": False,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1.2,
     "text.parse_math": False,  # a $ in a name is a dollar
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.hashsalt": "ara",
@@ -187,6 +189,14 @@ def _draw_panel(panel: Any, plot: Plot, series: Sequence[Series]) -> dict[str, A
     return handles
 
 
+def _draw_legend(figure: Any, handles: dict[str, Any], width: float) -> None:
+    room = max(1, int(width * 15 / (6 + max(map(len, handles)))))  # 15 letters to the inch
+    legend = figure.legend(handles.values(), ["?"] * len(handles), loc="outside upper center", ncols=room)
+    # Set afterwards, since a legend leaves out a label that starts with an underscore.
+    for label, name in zip(legend.get_texts(), handles, strict=True):
+        label.set_text(name)
+
+
 def _draw(figure: Any, plot: Plot) -> None:
     columns = min(3, len(plot.panels))
     rows = math.ceil(len(plot.panels) / columns)
@@ -202,15 +212,9 @@ def _draw(figure: Any, plot: Plot) -> None:
     for unused in panels[len(plot.panels) :]:
         unused.remove()
     if plot.by:
-        legend = figure.legend(
-            handles.values(),
-            ["?"] * len(handles),
-            loc="outside upper center",
-            ncols=min(len(handles), 2 + columns),
+        _draw_legend(
+            figure, {one_line(numbers.heading(plot.by, name)): handles[name] for name in handles}, width
         )
-        # Set afterwards, since a legend leaves out a label that starts with an underscore.
-        for label, name in zip(legend.get_texts(), handles, strict=True):
-            label.set_text(one_line(numbers.heading(plot.by, name)))
     figure.supxlabel(textwrap.fill(one_line(plot.note), round(width * 20)), size=6, color="#555555")
     if plot.warning:
         words = textwrap.fill(f"These numbers do not stand: {plot.warning}", round(width * 12))

@@ -112,7 +112,7 @@ def grid_lines(table: Grid, headline: str = "") -> list[str]:
         *(" & ".join(map(_cell, row)) + r" \\" for row in table.rows),
         r"\bottomrule",
         r"\end{tabular}}%",
-        r"\leavevmode\parbox{\ifdim\wd2<0.6\linewidth 0.6\linewidth\else\wd2\fi}{\centering",
+        r"\leavevmode\parbox{\ifdim\wd2<0.8\linewidth 0.8\linewidth\else\wd2\fi}{\centering",
     ]
     if headline:
         lines.append(headline + r"\endgraf\smallskip")

@@ -1,5 +1,6 @@
 """A metric in each arm of a claim, on the seeds that all the arms share."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -230,9 +231,9 @@ def plain_numbers(measured: Measured, metric: str, wanted: Numbers) -> list[Seri
 
 def heading(axis: str, name: str) -> str:
     """For a value of an axis. A word explains itself, and a number does not."""
-    if name[:1].isalpha() and name not in ("true", "false", "null"):
-        return name
-    return f"{axis}={name}"
+    if re.match(r"[-\d.\[{]|$", name) or name in ("true", "false", "null"):
+        return f"{axis}={name}"
+    return name
 
 
 def varying_axes(labels: Sequence[Label]) -> list[str]:

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import shlex
 from collections.abc import Mapping, Sequence
 from functools import partial
 from importlib.resources import files
@@ -80,9 +81,9 @@ def _tiles(overview: Overview) -> list[Tile]:
     return tiles
 
 
-def _seed_words(seed: SeedView, claim: Detail) -> tuple[str, str]:
+def _seed_words(seed: SeedView, claim: Detail, failing: set[int]) -> tuple[str, str]:
     """Its verdict, and why. A pooled verdict is not any one seed's."""
-    if claim["seeds"]["pooled"] and seed["verdict"] != "invalid":
+    if claim["seeds"]["pooled"] and seed["verdict"] != "invalid" and seed["seed"] not in failing:
         return "pooled", seed["source"]
     return seed["verdict"], " ".join(filter(None, [seed["source"], seed["why"]]))
 
@@ -90,8 +91,9 @@ def _seed_words(seed: SeedView, claim: Detail) -> tuple[str, str]:
 def _seed_groups(claim: Detail) -> list[SeedGroup]:
     """Seeds of which the same is to be said share a line."""
     grouped: dict[tuple[str, str, bool], list[int]] = {}
+    failing = seeds.failing_alone(claim)
     for seed in claim["results"]:
-        grouped.setdefault((*_seed_words(seed, claim), seed["drawn"]), []).append(seed["seed"])
+        grouped.setdefault((*_seed_words(seed, claim, failing), seed["drawn"]), []).append(seed["seed"])
     found = []
     for (verdict, why, drawn), numbers in grouped.items():
         names = seeds.named(numbers)
@@ -118,6 +120,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"setting": _setting, "anchor": lambda name: f"claim-{quote(name, safe='')}"}
+    environment.filters["quoted"] = shlex.quote
     for module in (claim_tables, curves, graph, seeds, standing, strip, wording):
         environment.globals[module.__name__.rpartition(".")[2]] = module
     environment.globals |= {"seed_groups": _seed_groups, "hidden_words": _hidden_words}

@@ -53,3 +53,9 @@ def of_most_checks(claim: Detail) -> frozenset[int]:
     """A table of checks names these once, and names the seeds of any check that has others."""
     found = [seeds for seeds in map(of_check, claim["checks"]) if seeds]
     return max(dict.fromkeys(found), key=found.count, default=frozenset())
+
+
+def failing_alone(claim: Detail) -> set[int]:
+    """The seeds that fail a check which is judged seed by seed."""
+    entries = (entry for check in claim["checks"] for entry in check["values"])
+    return {entry["seed"] for entry in entries if entry["state"] == "fail"}

@@ -181,3 +181,7 @@ def groups(checks: Sequence[CheckView], claim: Summary) -> list[Group]:
     for check in checks:
         by_check.setdefault(check["check"], []).append(check)
     return [_group(comparisons, claim) for comparisons in by_check.values()]
+
+
+def has_intervals(found: Sequence[Group]) -> bool:
+    return any(row.strip and row.strip.interval for group in found for row in group.rows)

@@ -192,7 +192,7 @@ def test_a_comparison_shows_its_arms_and_margins(study, visit, tmp_path):
     expect(margin.locator(".state")).to_have_text("pass 3 pooled")
     assert margin.locator(".interval").count() == 1
     assert claim.locator("figcaption").all_inner_texts() == ["train_loss", "val_acc"]  # a Lightning log
-    assert claim.locator(".key span").count() == 7 and claim.locator("polyline").count() == 36
+    assert claim.locator(".key span").count() == 6 and claim.locator("polyline").count() == 36
 
 
 @pytest.fixture(scope="module")

@@ -99,7 +99,7 @@ def test_a_number_that_no_longer_stands_says_so(project, page):
     assert ">0.95 (stale, downgraded)<" in synced(project, page, source)
     project.evidence("C/*/seed-1/summary.json")[0].write_text('{"acc": 0.999, "base": 0.1}')
     text = synced(project, page, source)
-    assert "no result (tampered" in text and "0.999" not in text
+    assert "(tampered, " in text and "0.999" not in text
 
 
 @pytest.mark.parametrize(
