@@ -24,9 +24,8 @@ def _copies(root: str, watch: Watch) -> Copies:
 
 
 def _is_in_its_folder(record: TrialRecord, run: RunStart, entry: str) -> bool:
-    return 0 <= record.arm < len(run.arms) and entry.removesuffix(layout.LATE) == run.trial_name(
-        record.arm, record.seed
-    )
+    name = run.trial_name(record.arm, record.seed)
+    return 0 <= record.arm < len(run.arms) and entry.removesuffix(layout.LATE) == name
 
 
 def _with_late_results(start: RunStart, trials: dict[str, Trial], end: RunEnd | None) -> Run:
@@ -46,7 +45,7 @@ class _Reader:
     def __init__(self, root: str, names: list[str], watch: Watch) -> None:
         self.root, self.watch = root, watch
         self.copies = _copies(root, watch)
-        self.verifier = Verifier(root, names, watch, self.copies.of_claim(names))
+        self.verifier = Verifier(root, names, watch, self.copies)
         self.evidence = Evidence()
 
     def listing(self, path: str) -> list[str]:

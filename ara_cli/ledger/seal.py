@@ -33,7 +33,8 @@ def sealed(fields: dict[str, Any]) -> bytes:
 
 
 def has_seal(raw: bytes) -> bool:
-    return bool(_SEAL.match(raw))
+    """Whether it opens with a hash, right or wrong."""
+    return bool(re.search(rb'"[0-9a-f]{64}"', raw[:100]))
 
 
 def seal_of(raw: bytes) -> str:

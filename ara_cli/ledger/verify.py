@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from ara_cli.errors import AraError
 from ara_cli.hashing import hash_bytes
 from ara_cli.ledger import files, layout
+from ara_cli.ledger.copies import Copies
 from ara_cli.ledger.formats import TooNew, parse_record
 from ara_cli.ledger.seal import Broken, seal_of
 from ara_cli.model.evidence import Damage
@@ -66,8 +67,9 @@ def _likely_cause(path: str, copy: str) -> str:
 
 
 class Verifier:
-    def __init__(self, root: str, names: list[str], watch: Watch, copies: dict[str, str]) -> None:
-        self.root, self.watch, self.copies = root, watch, copies
+    def __init__(self, root: str, names: list[str], watch: Watch, all_copies: Copies) -> None:
+        self.root, self.watch, self.all_copies = root, watch, all_copies
+        self.copies = all_copies.of_claim(names)
         self.names = {name.casefold() for name in names}
         self.records: dict[str, Filed] = {}  # by name below the claim's folder
         self.damage: dict[str, Damage] = {}
@@ -107,12 +109,16 @@ class Verifier:
             raise Broken(f"is evidence of '{record.claim}', which is not this claim's id or alias")
         return record, seal
 
-    def _seal_of_copy(self, name: str) -> str | None:
+    def _was_sealed_anew(self, name: str, seal: str) -> bool:
+        """Before git had it. From then on, `gate --base` tells."""
         copy = self._place_of_copy(name)
+        if copy is None:
+            return False
         try:
-            return seal_of(files.read_bytes(copy)) if copy else None
+            original = seal_of(files.read_bytes(copy))
         except (Broken, OSError):
-            return None
+            return False
+        return not self.is_same(name, original, seal) and not self.all_copies.is_committed(copy)
 
     def _copied_record(self, name: str, kind: type[Record]) -> tuple[AnyRecord, str] | None:
         copy = self.copy_of(name)
@@ -130,7 +136,7 @@ class Verifier:
             record, seal = self._parse(f"{self.root}/{folder}/{name}", name, kind)
             if name in self.records and not self.is_same(name, self.records[name].seal, seal):
                 raise Broken("differs from its copy under another of this claim's names")
-            if not self.is_same(name, self._seal_of_copy(name) or seal, seal):
+            if self._was_sealed_anew(name, seal):
                 raise Broken("was replaced")
         except Broken as broken:
             copied = self._copied_record(name, kind)

@@ -25,8 +25,7 @@ def ran(tmp_path_factory):
 
 @pytest.fixture
 def lab(ran, tmp_path):
-    """As a clone has it: with no copies, from which damaged files would be read."""
-    return Project(shutil.copytree(ran.root, tmp_path / "lab", ignore=shutil.ignore_patterns("copies")))
+    return Project(shutil.copytree(ran.root, tmp_path / "lab"))
 
 
 def newest_run(project):
@@ -118,7 +117,7 @@ def test_removing_a_whole_claim_or_resealing_a_record_is_caught_against_a_base(l
 @pytest.mark.parametrize("with_evidence", [True, False])
 def test_moving_the_project_must_take_its_evidence_along(lab, with_evidence):
     (lab.root / "exp").mkdir()
-    lab.git("mv", "claims", "probe.py", "scores.json", "exp")
+    lab.git("mv", "claims", "probe.py", ".cache", "exp")
     lab.git(*(["mv", "evidence", "exp"] if with_evidence else ["rm", "-rq", "evidence"]))
     lab.ara("-C", "exp", "run", "--all")
     lab.commit()

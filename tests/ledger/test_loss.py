@@ -168,7 +168,7 @@ def test_the_users_own_files_in_evidence_keep_their_rules(project):
 
 
 def test_pre_commits_fixers_are_named_and_undone(lab):
-    files = [path for path in lab.evidence("**/*") if path.is_file() and lab.runs()[-1] in path.parts]
+    files = [path for path in lab.evidence(f"C/{lab.runs()[-1]}/**/*") if path.is_file()]
     records = [path for path in files if path.suffix == ".json"]
     for fixer in (["end_of_file_fixer", *files], ["pretty_format_json", "--autofix", *records]):
         subprocess.run(

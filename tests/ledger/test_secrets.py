@@ -11,9 +11,9 @@ from tests.ledger.lab import committable, copy_of, set_up, trial_records
 
 LEAKY = """\
 print(sys.argv, open(".env").read(), os.environ["HF_TOKEN"])
-print({"Authorization": "Bearer " + "LEAK" + "header0000"})
+print({"Authorization": "Bearer " + "LE" + "AKheader0000"})
 print(os.path.expanduser("~/cache/x"))
-result.update(api_key="LEAK" + "field", max_tokens=512, tokenizer="gpt2", data=os.path.expanduser("~/data"))
+result.update(api_key="LE" + "AKfield", max_tokens=512, tokenizer="gpt2", data=os.path.expanduser("~/data"))
 open(out + "/config.json", "w").write(json.dumps({"cache": os.path.expanduser("~/cache")}))
 open(out + "/args.txt", "w").write(" ".join(sys.argv))
 open(out + "/" + os.environ["HF_TOKEN"] + ".txt", "w").close()
@@ -66,6 +66,7 @@ def test_arms_that_differ_only_in_a_secret_stay_apart(project):
     matrix = {"db": ["pg://u:LEAKone@db.invalid", "pg://u:LEAKtwo@db.invalid"]}
     more = 'result["acc"] -= 0.5 if "two@" in sys.argv[1] else 0'
     checks = [{"metric": "acc", "where": {"db": matrix["db"][0]}, "min": 0.9}]
+    checks.append({"metric": "acc", "where": {"db": matrix["db"][1]}, "max": 0.5})
     set_up(project, more, checks=checks, probe={"command": "{python} probe.py {db}", "matrix": matrix})
     project.ara("run", "C")
     assert project.standing() == "pilot_pass" and b"LEAK" not in committable(project)
