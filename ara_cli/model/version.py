@@ -42,7 +42,10 @@ class Source:
         return self.path, self.kind, self.place, self.without
 
     def is_same(self, other: "Source") -> bool:
-        return self.digest == other.digest or (bool(self.meaning) and self.meaning == other.meaning)
+        """A folder's meaning is its digest without side files, so it may equal an earlier digest."""
+        if self.digest == other.digest:
+            return True
+        return bool(other.meaning) and other.meaning in (self.meaning, self.digest)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from tests.sources.labs import (
     standings,
 )
 
-LOADS_BY_NAME = "import importlib\nacc = importlib.import_module('mod' + 'els.{0}').ACC" + REPORT
+LOADS_BY_NAME = "import importlib\nacc = importlib.import_module('mod' + 'els.NAME').ACC" + REPORT
 COMPILED = f"fast{EXTENSION_SUFFIXES[0]}"
 C_MODULE = """\
 #include <Python.h>
@@ -30,7 +30,7 @@ PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&module); }
 # Names are put together at run time, so that no literal gives them away.
 SCRIPTS = {
     "opened": ("conf/opened.json", "open('conf/' + 'opened.json').read()"),
-    "pathlib": (
+    "by-path": (
         "conf/.hidden",
         "from pathlib import Path; os.chdir('conf'); Path('.hid' + 'den').read_text()",
     ),
@@ -97,7 +97,7 @@ def make_lab(root):
     }
     for id, (shell, text) in wrappers.items():
         module = id.replace("-", "_")
-        project.write(f"loads/{module}.py", LOADS_BY_NAME.format(module))
+        project.write(f"loads/{module}.py", LOADS_BY_NAME.replace('NAME', module))
         project.write(f"{id}.sh", f"set -e\n{text}\n")
         command_claim(project, id, f"{shell} {id}.sh {{python}}")
     for name in ("sibling", "after_cd"):
