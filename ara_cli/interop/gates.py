@@ -6,7 +6,7 @@ from typing import Any
 from ara_cli.model.trial import NoMatch, Unusable
 from ara_cli.readers.metrics import lookup, path_below
 
-USUAL_KEYS = ("pass_checks", "gates", "claim_result")
+USUAL_KEYS = ("pass_checks", "gates", "claim_result", "pass")
 
 
 def _booleans(value: Any, path: str) -> list[str]:

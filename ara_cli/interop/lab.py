@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ara_cli.errors import AraError
 from ara_cli.interop import cited, folders, mlflow_store
@@ -46,6 +46,12 @@ def _is_ours_or_installed(path: Path) -> bool:
     return bool(layout.id_in(path.name)) or path.name in _NOT_THE_LABS or (path / "pyvenv.cfg").exists()
 
 
+def _why_unmatched(data: Any) -> str:
+    for name in claims_named(settings(data)):
+        return f"it is for '{name[:80]}', which is no claim of this project"
+    return "it names no claim, and no registry gives its path"
+
+
 class Lab:
     def __init__(
         self, folder: str, root: str, claims: Sequence[Known], options: Options, gate_keys: Sequence[str]
@@ -57,6 +63,7 @@ class Lab:
         self.left_over: list[LeftOver] = []
         self.citing: defaultdict[Path, list[str]] = defaultdict(list)
         self._seen: set[Path] = set()  # folders with a result that was matched, or left out on purpose
+        self._summaries: dict[Path, list[str]] = {}  # the claims of each folder's summary
         for claim in claims:
             self._read_citations(claim)
         for located in self._walk(self.folder):
@@ -85,19 +92,17 @@ class Lab:
         return []
 
     def _results_in(self, folder: Path) -> list[Located]:
-        """Logs beside a JSON result belong to it, unless a registry names them."""
-        files = [path for path in folders.listed(folder) if not path.is_dir() and not layout.id_in(path.name)]
-        named = [path for path in files if path in self.citing and is_result_name(path.name)]
-        documents = [path for path in files if path.suffix == ".json" and not folders.is_settings_file(path)]
-        if folder / names.RESULT in files:
-            others = [Located([path], None) for path in named if path.name != names.RESULT]
-            return [Located([folder / names.RESULT], folder), *others]
-        if documents or named:
-            chosen = sorted({*documents, *named})
-            return [Located([path], folder if len(chosen) == 1 else None) for path in chosen]
-        logs = [path for path in files if is_result_name(path.name) and not folders.is_settings_file(path)]
-        tables = [Located([path], None) for path in logs if not is_events(path.name)]
-        return (folders.loose_results(folder) or tables) if logs else []
+        """A summary comes first. Logs beside a JSON result belong to it, unless a registry names them."""
+        files = [path for path in folders.listed(folder) if path.is_file() and not layout.id_in(path.name)]
+        files = [path for path in files if is_result_name(path.name) and not folders.is_settings_file(path)]
+        chosen = [path for path in files if path.suffix == ".json" or path in self.citing]
+        if not chosen:
+            tables = [Located([path], None) for path in files if not is_events(path.name)]
+            return (folders.loose_results(folder) or tables) if files else []
+        chosen.sort(key=lambda path: path.name != names.RESULT)
+        owns_folder = (len(chosen) == 1 or chosen[0].name == names.RESULT) and str(folder) != self.root
+        first = Located([chosen[0]], folder if owns_folder else None)
+        return [first, *(Located([path], None) for path in chosen[1:])]
 
     def _walk(self, folder: Path) -> Iterator[Located]:
         if mlflow_store.is_store(folder):
@@ -109,15 +114,9 @@ class Lab:
             self._refuse(folder, error.message)
             return
         yield from results
-        has_summary = (folder / names.RESULT).is_file()
         for path in inner:
-            if _is_ours_or_installed(path):
-                continue
-            for located in self._walk(path):
-                # Below a summary, other files are its checkpoints and traces.
-                file = located.files[0]
-                if not has_summary or file.name == names.RESULT or file in self.citing:
-                    yield located
+            if not _is_ours_or_installed(path):
+                yield from self._walk(path)
 
     def _refuse(self, path: Path, reason: str) -> None:
         self._leave(path, reason)
@@ -134,14 +133,41 @@ class Lab:
     def _below(self, path: Path) -> str:
         return str(path.relative_to(self.folder)) if path.is_relative_to(self.folder) else path.name
 
+    def _comes_along(self, file: Path) -> bool:
+        """Below a summary that was matched, a file is a checkpoint or a trace, unless it shows otherwise."""
+        claims = next((self._summaries[folder] for folder in file.parents if folder in self._summaries), None)
+        if claims is None or file in self.citing or not set(self._cited_by(file)) <= set(claims):
+            return False
+        if file.suffix != ".json":
+            return True
+        try:
+            data = parsed(read_content([file]), file).summary()
+        except AraError:
+            return file.name != names.RESULT
+        return not gates_in(data, self.gate_keys) and set(self._named_in(data)) <= set(claims)
+
+    def _named_in(self, data: Any) -> list[str]:
+        named = [name.casefold() for name in claims_named(settings(data))]
+        return [self.ids[name] for name in named if name in self.ids]
+
+    def _claims_of(self, file: Path, data: Any) -> list[str]:
+        named, citing = self._named_in(data), self._cited_by(file)
+        if self.options.force:
+            return list(dict.fromkeys(named + citing))
+        for other in citing:
+            if named and other not in named:
+                self._leave(file, f"its registry gives this path, but the result is for '{named[0]}'", other)
+        return list(dict.fromkeys(named or citing))
+
     def _match(self, located: Located) -> None:
         file = located.files[0]
         if reason := self._why_left_out(file):
             self._leave(file, reason)
             self._seen.update(file.parents)
             return
-        citing = self._cited_by(file)
-        if file.suffix != ".json" and not citing:  # a log or a data set, which may be huge
+        if self._comes_along(file):
+            return
+        if file.suffix != ".json" and not self._cited_by(file):  # a log or a data set, which may be huge
             self._leave(file, "no registry gives its path")
             return
         try:
@@ -149,18 +175,14 @@ class Lab:
         except AraError as error:
             self._refuse(file, error.message)
             return
-        named = list(claims_named(settings(data)))
-        claims = [self.ids[name.casefold()] for name in named if name.casefold() in self.ids]
-        for other in citing:
-            if claims and other not in claims and not self.options.force:
-                self._leave(file, f"its registry gives this path, but the result is for '{claims[0]}'", other)
-        claims = claims + citing if self.options.force else claims or citing
-        if not claims and named:
-            self._leave(file, f"it is for '{named[0][:80]}', which is no claim of this project")
-        elif not claims:
-            self._leave(file, "it names no claim, and no registry gives its path")
-        for claim in dict.fromkeys(claims):
-            self._seen.update(file.parents)
+        claims = self._claims_of(file, data)
+        if not claims:
+            self._leave(file, _why_unmatched(data))
+            return
+        self._seen.update(file.parents)
+        if located.beside and file.name == names.RESULT:
+            self._summaries[located.beside] = claims
+        for claim in claims:
             self.matches[claim].results.append(located)
             self.matches[claim].gates.update(dict.fromkeys(gates_in(data, self.gate_keys)))
 

@@ -15,6 +15,7 @@ from ara_cli.portable.formats.log import HISTORY
 STEP_NAMES = ("step", "global_step", "_step", "iteration", "iter", "epoch")
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_HISTORY_NAME = re.compile(r"(history|trace|curve|(?<![a-z])logs?)\"?$", re.IGNORECASE)
 _FEW_ROWS = 12
 _ROWS_LISTED = 60
 _PATHS_SEARCHED = 5000
@@ -71,15 +72,19 @@ def path_below(path: str, key: str) -> str:
     return f"{path}.{_quoted(key)}" if path else _quoted(key)
 
 
+def _test(key: str, value: Any) -> str:
+    literal = json.dumps(value, ensure_ascii=False).replace("`", "\\`")
+    return f"{_quoted(key)}==`{literal}`"
+
+
 def _picked_by_a_field(rows: list[dict[str, Any]]) -> list[str]:
     """A selector for each row, by the one field or the two that tell them apart."""
     keys = [key for key in rows[0] if all(type(row.get(key)) in (str, int) for row in rows)]
     for chosen in chain(combinations(keys, 1), combinations(keys[:8], 2)):
         selectors = []
         for row in rows:
-            literals = [json.dumps(row[key], ensure_ascii=False).replace("`", "\\`") for key in chosen]
-            tests = [f"{_quoted(key)}==`{text}`" for key, text in zip(chosen, literals, strict=True)]
-            selectors.append(f"[?{' && '.join(tests)}] | [0]")
+            tests = " && ".join(_test(key, row[key]) for key in chosen)
+            selectors.append(f"[?{tests}] | [0]")
         if len(set(selectors)) == len(rows):
             return selectors
     return []
@@ -100,30 +105,45 @@ def _last_values(rows: list[dict[str, Any]], path: str) -> Iterator[tuple[str, A
         yield from _leaves(value, f"{path}{picked}.{_quoted(key)}")
 
 
-def _row_leaves(rows: list[Any], path: str) -> Iterator[tuple[str, Any]]:
-    selectors = []
-    if all(isinstance(row, dict) for row in rows):
-        if len(rows) <= _ROWS_LISTED and not any(key in rows[0] for key in STEP_NAMES):
-            selectors = _picked_by_a_field(rows)
-        if not selectors and (len(rows) > _FEW_ROWS or any(key in rows[0] for key in STEP_NAMES)):
-            yield from _last_values(rows, path)
+def _histories(rows: list[dict[str, Any]], path: str) -> Iterator[tuple[str, Any]]:
+    """A trace may hold the rows of several models, each tagged with its name."""
+    for key in rows[0]:
+        tags = [row.get(key) for row in rows]
+        if all(type(tag) is str for tag in tags) and 1 < len(set(tags)) <= _FEW_ROWS:
+            for tag in dict.fromkeys(tags):
+                its_rows = [row for row in rows if row[key] == tag]
+                yield from _last_values(its_rows, f"{path}[?{_test(key, tag)}] | ")
             return
-    elif len(rows) > _FEW_ROWS:
+    yield from _last_values(rows, path)
+
+
+def _row_leaves(rows: list[Any], path: str) -> Iterator[tuple[str, Any]]:
+    are_objects = all(isinstance(row, dict) for row in rows)
+    if are_objects and (_HISTORY_NAME.search(path) or any(key in rows[0] for key in STEP_NAMES)):
+        yield from _histories(rows, path)
+    elif are_objects and len(rows) <= _ROWS_LISTED and (selectors := _picked_by_a_field(rows)):
+        for selector, row in zip(selectors, rows, strict=True):
+            yield from _leaves(row, path + selector)
+    elif len(rows) <= _FEW_ROWS:
+        for index, row in enumerate(rows):
+            yield from _leaves(row, f"{path}[{index}]")
+    elif are_objects:
+        yield from _histories(rows, path)
+    else:
         yield from _leaves(rows[-1], f"{path}[-1]")
-        return
-    for index, row in enumerate(rows):
-        yield from _leaves(row, path + (selectors[index] if selectors else f"[{index}]"))
 
 
 def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict) and not why_unreadable(value):
         for key, item in value.items():
             yield from _leaves(item, path_below(path, key))
-    elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value[:_FEW_ROWS]):
+    elif isinstance(value, list) and (len(value) > _FEW_ROWS or any(type(x) in (dict, list) for x in value)):
         yield from _row_leaves(value, path)
-    else:
+    elif " | [0]" in path and not path.rpartition(" | [0]")[2].count("["):
         # The last filter needs no `| [0]`, and without it a second match is noticed.
         yield "".join(path.rsplit(" | [0]", 1)), value
+    else:
+        yield path, value
 
 
 def _is_history_of(log: dict[str, Any]) -> bool:

@@ -95,6 +95,12 @@ class Stored(Remembering):
         with self._open_rows() as file:
             yield from stored_rows(file, only)
 
+    def stored_rows(self) -> bytes:
+        if self._open_rows is None:
+            return b""
+        with self._open_rows() as file:
+            return file.read()
+
     def _with_history(self, only: set[str] | None) -> Any:
         summary = self.summary()
         if not self.is_log or HISTORY in summary:

@@ -13,7 +13,7 @@ from ara_cli.model.trial import Outcome, Result, Trial
 from ara_cli.portable import names
 from ara_cli.portable.formats.base import Unreadable
 from ara_cli.portable.formats.choosing import is_log_by_name
-from ara_cli.portable.formats.log import Content
+from ara_cli.portable.formats.log import Content, last_rows_with
 from ara_cli.readers import rows
 from ara_cli.readers.reread import FindKept, Outputs, filled_path
 from ara_cli.readers.result import Remembering, Stored, of_content
@@ -130,17 +130,14 @@ def remarks(trial: Trial, source: ResultSource | None, metrics: Iterable[str]) -
     result = trial.outcomes(source)[0].result
     if not isinstance(result, Stored) or not result.is_log:
         return []
-    wanted = {
-        metric: metric if metric in result.summary() else metric.partition(".")[0] for metric in metrics
-    }
-    last_seen: dict[str, int] = {}
-    count = 0
-    for count, row in enumerate(result.rows(set(wanted.values())), 1):
-        last_seen.update(dict.fromkeys(row, count))
+    last, stored = result.summary(), result.stored_rows()
+    wanted = {metric: metric if metric in last else metric.partition(".")[0] for metric in metrics}
+    numbers = last_rows_with(stored, last.keys() & wanted.values())
+    count = stored.count(b"\n")
     return [
-        f"'{metric}' is from row {last_seen[name]:,} of {count:,}, not from the last row"
+        f"'{metric}' is from row {numbers[name]:,} of {count:,}, not from the last row"
         for metric, name in wanted.items()
-        if last_seen.get(name, count) < count
+        if numbers.get(name, count) < count
     ]
 
 

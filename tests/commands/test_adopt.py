@@ -23,7 +23,7 @@ def test_listed_metrics_paste_into_checks_that_pass(project):
     project.write("claims/OLD.yaml", spec)
     assert len(project.json("adopt", "OLD", "old.json")["claims"][0]["checks"]) == count == 7
     assert project.standing("OLD") == "pilot_pass adopted"
-    assert project.evidence("OLD/*/seed-1/summary.json")[0].read_text() == OLD_RESULT
+    assert project.evidence("OLD/*/seed-4101/summary.json")[0].read_text() == OLD_RESULT
     project.ara("new", "old", code=2)
 
 

@@ -106,3 +106,20 @@ def test_gates_become_checks_only_where_there_are_none_and_a_dropped_gate_still_
     assert [seed["verdict"] for seed in project.show("DROPPED")["results"]] == ["failed", "invalid"]
     assert project.read("claims/OWN.yaml") == own
     assert b"s  # mine\r\nchecks:" in (project.root / "claims/DROPPED.yaml").read_bytes()
+
+
+def test_what_lies_below_a_summary_comes_along_unless_it_is_a_result_of_its_own(project):
+    for name in ("A", "B"):
+        project.claim(name, [], probe=False)
+    project.write("lab/summary.json", {"note": "an overview"})
+    project.write("lab/a/summary.json", result("A", 1))
+    project.write("lab/a/checkpoint/tokenizer.json", {"vocab": []})
+    project.write("lab/a/rerun.json", result("A", 2, holds=False))
+    project.write("lab/a/b/result.json", result("B"))
+    done = project.json("adopt", "--scan", "lab")
+    assert [(moved["status"], len(moved["results"])) for moved in done["adopted"]] == [
+        ("mixed", 2),
+        ("pilot_pass", 1),
+    ]
+    assert [left["path"] for left in done["left_over"]] == ["lab/summary.json"]
+    assert project.evidence("A/*/seed-1/checkpoint/tokenizer.json")

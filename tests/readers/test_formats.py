@@ -202,6 +202,14 @@ def test_the_path_offered_for_a_history_gives_its_last_value(count):
     assert [result.value(path) for path, _ in paths(result.load())] == [2 * count - 1, 91 - count, False, 0]
 
 
+def test_a_trace_of_several_models_offers_the_last_value_of_each():
+    trace = [{"model": model, "loss": 9 - n + len(model)} for n in range(3) for model in ("a", "flat")]
+    data = {"trace": trace, "losses": list(range(20)), "theta": [1, 2]}
+    listed = dict(paths(data))
+    assert list(listed.values()) == ["a", 8, "flat", 11, 19, [1, 2]]
+    assert all(in_memory(data).value(path) == value for path, value in listed.items())
+
+
 def test_rows_are_picked_by_one_field_or_two():
     rows = [{"model": model, "depth": depth, "nll": 1.5} for model in "ab" for depth in (1, 2)]
     listed = dict(paths({"rows": rows}))

@@ -60,6 +60,20 @@ def summed_up(rows: Iterable[Row], if_none: str, earlier_rows: int = 0) -> Conte
     return Content(summary, stored.getvalue() if has_rows else b"", is_log=True)
 
 
+def last_rows_with(stored: bytes, names: Iterable[str]) -> dict[str, int]:
+    """For each name, the number of the last row that has it. It parses only the rows that name theirs."""
+    found: dict[str, int] = {}
+    left, end, number = set(names), len(stored), stored.count(b"\n")
+    while left and end:
+        start = stored.rfind(b"\n{", 0, end) + 1
+        for name in left.intersection(json.loads(stored[start : stored.index(b"\n", start)])):
+            found[name] = number
+            left.remove(name)
+        number -= stored.count(b"\n", start, end)
+        end = start
+    return found
+
+
 def stored_rows(lines: Iterable[bytes], only: Container[str] | None = None) -> Iterator[Row]:
     """`only` leaves the other names out, to save memory."""
     places: list[tuple[int, str]] = []
