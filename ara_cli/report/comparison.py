@@ -31,8 +31,8 @@ def _add_section(table: Table, title: str, changes: Sequence[Difference]) -> Non
     table.add_row(text(title, "bold"), text("" if changes else "no difference", "dim"))
     arm = ""
     for change in changes[:MOST_ROWS]:
-        if change["arm"] != arm:
-            arm = change["arm"]
+        if change.get("arm", "") != arm:
+            arm = change.get("arm", "")
             table.add_row(text(f"  {arm or 'every arm'}", "dim"))
         indent = "    " if arm else "  "
         delta = _delta(change) if title == "metrics" else ""

@@ -15,11 +15,10 @@ from ara_cli.portable.places import is_outside
 from ara_cli.portable.watching import Declared, SourcesJob
 from ara_cli.sources import feeding
 from ara_cli.sources.measure import call_of, declared_keys, declared_source
+from ara_cli.sources.remarks import untracked
 from ara_cli.sources.scanner import Scanner
 from ara_cli.sources.search import Search, output_patterns
 from ara_cli.spec.claim import Probe
-
-_SHOWN = 3
 
 
 @dataclass
@@ -58,14 +57,7 @@ class Code:
 
     @property
     def warnings(self) -> list[str]:
-        checkout = self.search.scanner.checkout
-        if not checkout.git_folder:
-            return []
-        earlier = [
-            source.path for source in self._still_there() if source.kind == "file" and not source.place
-        ]
-        keys = dict.fromkeys([*self.own_files, *filter(self._is_own, earlier)])
-        return untracked_warning([key for key in keys if not checkout.tracks(key)])
+        return untracked([*self.version.sources, *self._still_there()], self.search.scanner)
 
     def _still_there(self) -> list[Source]:
         search = self.search
@@ -143,15 +135,6 @@ class Code:
             checkout=self.version.place,
             host=host,
         )
-
-
-def untracked_warning(keys: Sequence[str]) -> list[str]:
-    if not keys:
-        return []
-    names = ", ".join(keys[:_SHOWN])
-    if len(keys) > _SHOWN:
-        names += f" and {len(keys) - _SHOWN} more"
-    return [f"git does not track {names}; in a clone that lacks a source, the evidence is stale"]
 
 
 def _first_start(trials: Sequence[Trial], scanner: Scanner) -> float:

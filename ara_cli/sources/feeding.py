@@ -175,9 +175,9 @@ def _ways_out(path: str, rewrote: bool) -> str:
     if is_outside(path):
         return rerun
     if rewrote:
-        return f"if each trial only adds to it, put  outputs: [{path}]  in the probe (no rerun); or {rerun}"
+        return f"if each trial only adds to it, put `outputs: [{path}]` in the probe (no rerun); or {rerun}"
     name = path.partition("/**")[0]
-    return f"if it is a download or a cache, put  data: [{name}]  in the probe (no rerun); or {rerun}"
+    return f"if it is a download or a cache, put `data: [{name}]` in the probe (no rerun); or {rerun}"
 
 
 def clash_with_other_claims(trial: Trial, scanner: Scanner) -> tuple[str, str] | None:

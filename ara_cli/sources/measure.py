@@ -7,11 +7,12 @@ from dataclasses import replace
 from ara_cli.hashing import hash_bytes
 from ara_cli.model.version import DECLARED, MODULES, Call, Found, Key, Kind, Source, Version
 from ara_cli.portable import globs
+from ara_cli.portable.places import machine_id
 from ara_cli.sources.scanner import Scanner
 from ara_cli.sources.search import Search, output_patterns
 from ara_cli.spec.claim import Probe
 
-__all__ = ["Scanner", "call_of", "declared_source", "version_today"]
+__all__ = ["Scanner", "version_today"]
 
 
 def call_of(probe: Probe) -> Call:
@@ -63,17 +64,19 @@ def _still_counts(source: Source, search: Search) -> bool:
     return True
 
 
-def _can_be_compared(source: Source, version: Version, search: Search) -> bool:
-    checkout = search.scanner.checkout
-    if source.place:
+def can_be_compared(source: Source, version: Version, scanner: Scanner) -> bool:
+    checkout = scanner.checkout
+    if source.kind == "data" and version.fingerprint and source.place != machine_id():
+        return False
+    if source.place and not version.fingerprint:
         return checkout.is_here(source.place)
     if source.kind != "data":
         return True
-    path = search.places.locate(source.path)
-    if not search.watch.kind(path):
+    path = f"{scanner.root}/{source.path}"
+    if not scanner.watch.kind(path):
         return False
     if source.partly_ignored and not checkout.is_here(version.place):  # a clone with only the tracked part
-        search.watch.will_read_tree(path)
+        scanner.watch.will_read_tree(path)
         return checkout.ignores_part_of(source.path)
     return True
 
@@ -95,7 +98,7 @@ def _recorded_sources(recorded: Sequence[Version], search: Search, side_files: S
     for version in recorded:
         for source in version.sources:
             if source.key not in sources:
-                if not _still_counts(source, search) or not _can_be_compared(source, version, search):
+                if not _still_counts(source, search) or not can_be_compared(source, version, search.scanner):
                     continue
                 undeclared: Found = "loaded" if source.found in MODULES else "opened"
                 found = "data" if source.kind == "data" else declared.get(source.path, undeclared)

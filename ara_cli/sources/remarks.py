@@ -2,12 +2,13 @@
 
 import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ara_cli.hashing import hash_bytes
 from ara_cli.model.trial import Trial
-from ara_cli.model.version import Source, Version
+from ara_cli.model.version import DECLARED, Source, Version
 from ara_cli.portable.places import is_outside
+from ara_cli.sources.measure import can_be_compared
 from ara_cli.sources.scanner import Scanner
 
 _SHOWN = 5
@@ -19,28 +20,35 @@ def _some(names: Sequence[str]) -> str:
     return f"{', '.join(names[:_SHOWN])} and {len(names) - _SHOWN} more"
 
 
-def _why_not_compared(source: Source, scanner: Scanner) -> str:
-    """Empty for a file that no longer counts."""
+def _why_not_compared(source: Source) -> str:
     if source.place.startswith("@"):
-        return f"on the host {source.place[1:]}"
+        return f"it is on the host {source.place[1:]}"
     if source.kind == "data":
-        return "data that is not here" if not source.place else "data of another machine"
-    if not source.place or scanner.checkout.is_here(source.place):
-        return ""
+        return "data of another machine" if source.place else "data that is not here"
     if is_outside(source.path):
-        return "outside the project of another checkout"
-    return "git-ignored, or written by a probe, in another checkout"
+        return "outside the project, and the trial ran in another checkout"
+    return "git-ignored or written by a probe, and the trial ran in another checkout"
 
 
-def _not_compared(trials: Sequence[Trial], today: Sequence[Version], scanner: Scanner) -> Iterator[str]:
-    compared = {key for version in today for key in version.by_key}
+def _not_compared(versions: Sequence[Version], scanner: Scanner) -> Iterator[str]:
     by_reason: dict[str, set[str]] = {}
-    for version in {trial.version for trial in trials if trial.version}:
+    for version in versions:
         for source in version.sources:
-            if source.key not in compared and (reason := _why_not_compared(source, scanner)):
-                by_reason.setdefault(reason, set()).add(source.path)
+            if not can_be_compared(source, version, scanner):
+                by_reason.setdefault(_why_not_compared(source), set()).add(source.path)
     for reason, paths in sorted(by_reason.items()):
         yield f"not compared: {_some(sorted(paths))} ({reason})"
+
+
+def untracked(sources: Iterable[Source], scanner: Scanner) -> list[str]:
+    """A warning, if a clone would lack some of these and so find the evidence stale."""
+    checkout = scanner.checkout
+    keys = sorted({source.path for source in sources if source.kind == "file" and not source.place})
+    present = (key for key in keys if checkout.git_folder and scanner.watch.kind(f"{scanner.root}/{key}"))
+    lacking = [key for key in present if not checkout.tracks(key)]
+    if not lacking:
+        return []
+    return [f"git does not track {_some(lacking)}; in a clone that lacks a source, the evidence is stale"]
 
 
 def _variables(trials: Sequence[Trial]) -> Iterator[str]:
@@ -97,4 +105,12 @@ def _libraries(trials: Sequence[Trial]) -> Iterator[str]:
 
 
 def remarks(trials: Sequence[Trial], today: Sequence[Version], scanner: Scanner) -> list[str]:
-    return [*_not_compared(trials, today, scanner), *_variables(trials), *_libraries(trials)]
+    versions = list({trial.version: None for trial in trials if trial.version})
+    # `run` has warned of the declared ones before it began.
+    revealed = [source for version in today for source in version.sources if source.found not in DECLARED]
+    return [
+        *_not_compared(versions, scanner),
+        *untracked(revealed, scanner),
+        *_variables(trials),
+        *_libraries(trials),
+    ]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from itertools import islice
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from ara_cli.judge.stats import centre, difference
 from ara_cli.model.arm import Arm, canonical
@@ -16,6 +16,7 @@ from ara_cli.model.trial import NoMatch, Result, Unusable
 from ara_cli.model.version import Source, Version
 from ara_cli.portable.literals import code_cells
 from ara_cli.readers.metrics import paths, shown
+from ara_cli.readers.stored import brief
 
 METRICS_COMPARED = 2000
 MAX_LINES = 20_000  # of a file; difflib takes minutes on far more
@@ -25,7 +26,7 @@ CodeOf = Callable[[Source, Run], bytes | None]
 
 class Difference(TypedDict):
     name: str
-    arm: str  # its label; empty without a matrix, and for what all arms share
+    arm: NotRequired[str]  # its label; absent without a matrix, and for what all arms share
     old: Any
     new: Any
 
@@ -76,7 +77,7 @@ def _metrics(run: Run, arm: Arm | None, criteria: Criteria) -> dict[str, Any]:
             continue
         for measure, check in checked.items():
             values[measure].append(_checked_value(outcome.result, check))
-        for path, value in islice(paths(outcome.result.load()), METRICS_COMPARED):
+        for path, value in islice(paths(brief(outcome.result)), METRICS_COMPARED):
             if path not in checked:
                 values[path].append(value)
     return {path: _summed_up(found) for path, found in values.items()}
@@ -99,7 +100,10 @@ def _differences(
     old: dict[str, Any], new: dict[str, Any], arm: str = "", always: Sequence[str] = ()
 ) -> list[Difference]:
     names = [name for name in old | new if name in always or old.get(name) != new.get(name)]
-    return [Difference(name=name, arm=arm, old=old.get(name), new=new.get(name)) for name in names]
+    found = [Difference(name=name, old=old.get(name), new=new.get(name)) for name in names]
+    for each in found if arm else ():
+        each["arm"] = arm
+    return found
 
 
 def _versions(run: Run) -> list[Version]:
@@ -135,7 +139,7 @@ def _params(old: Run, new: Run) -> list[Difference]:
     shared = sum(1 for before, after in pairs if before and after)
     for alike in by_change.values():
         if len(alike) == shared:
-            found.append(Difference(name=alike[0]["name"], arm="", old=alike[0]["old"], new=alike[0]["new"]))
+            found.append(Difference(name=alike[0]["name"], old=alike[0]["old"], new=alike[0]["new"]))
         else:
             found += alike
     return found
@@ -180,7 +184,6 @@ def _source_differences(old: Run, new: Run, code_of: CodeOf) -> list[SourceDiffe
         found.append(
             SourceDifference(
                 name=path,
-                arm="",
                 old=was.digest[:12] if was else None,
                 new=now.digest[:12] if now else None,
                 same_meaning=bool(was and now and was.is_same(now)),

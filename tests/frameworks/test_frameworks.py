@@ -97,7 +97,7 @@ def test_trainer_in_one_folder_needs_the_line_that_ara_prints(lab):
     )
     check_eval_acc(lab)
     lab.commit()
-    assert "outputs: [trained/all_results.json]" in lab.ara("run", "C", code=1).text
+    assert "outputs: [trained/all_results.json]" in lab.ara("run", "C", code=3).text
     amend_probe(lab, "C", outputs=["trained/all_results.json"])
     stays_fresh_until_edited(lab, has_run=True)
 

@@ -35,5 +35,5 @@ def test_arms_are_compared_with_their_like(project):
     diff = project.json("diff", "C")
     metrics = {each["arm"]: (each["old"], each["new"]) for each in diff["metrics"]}
     assert metrics == {"base=0.9": (0.9, None), "base=0.95": (0.95, 0.96), "base=0.97": (None, 0.98)}
-    assert {"name": "gain", "arm": "", "old": 0.0, "new": 0.01} in diff["params"]
+    assert {"name": "gain", "old": 0.0, "new": 0.01} in diff["params"]
     assert "base=0.95" in project.ara("diff", "C").stdout

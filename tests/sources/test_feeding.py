@@ -4,10 +4,14 @@ import pytest
 
 from tests.sources.labs import amend_probe, assert_all_pass, script_claim, stale, standings
 
-# Python's open(), and a child that the hook cannot see into, as C code is.
+# What C code opens raises no audit event.
 WRITES = {
     "python": "def save(path, text): open(path, 'w').write(text + '\\0')\n",
-    "unseen": "def save(path, text): os.system(f\"printf '{text}\\\\\\\\0' >$(echo {path} | rev | rev)\")\n",
+    "C": "import ctypes
+c = ctypes.CDLL(None)
+"
+    "def save(path, text): os.write(c.creat(path.encode(), 0o644), text.encode() + b'\0')
+",
 }
 LOAD = "def load(path): return open(path).read().strip('\\0')\n"
 MEET = """
@@ -26,7 +30,7 @@ def helpers(request):
 def test_seeds_that_share_a_checkpoint_crash_and_then_take_turns(project, helpers):
     body = "meet('begun'); save('best' + '.pt', '0.95' if seed == 1 else '0.1'); meet('saved')\n"
     script_claim(project, "C", helpers + body + "time.sleep(0.2); acc = float(load('best' + '.pt'))", (1, 2))
-    assert "best.pt changed while seed" in project.ara("run", "C", "--jobs", 2, code=1).text
+    assert "best.pt changed while seed" in project.ara("run", "C", "--jobs", 2, code=3).text
     amend_probe(project, "C", outputs=["best.pt"])
     assert project.standing() == "inconclusive"
     project.write("../apart", "")
@@ -38,7 +42,7 @@ def test_two_claims_that_share_a_checkpoint_crash_too(project):
     body = "meet('begun'); save('best.pt', '0.95'); meet('saved'); acc = float(load('best.pt'))"
     for id, seed in (("A", 1), ("B", 2)):
         script_claim(project, id, WRITES["python"] + LOAD + MEET + body, (seed,))
-    assert "a trial of B ran beside it" in project.ara("run", "--all", "--jobs", 2, code=1).text
+    assert "a trial of B ran beside it" in project.ara("run", "--all", "--jobs", 2, code=3).text
     assert standings(project) == {"A": "inconclusive", "B": "inconclusive"}
 
 
@@ -49,8 +53,8 @@ def test_a_checkpoint_may_be_resumed_only_by_the_version_that_wrote_it(project, 
     project.ara("run", "C", "--jobs", 1)
     assert project.standing() == "pilot_pass"
     project.write("C.py", project.read("C.py").replace("0.95", "0.1"))
-    assert "it read ckpt1.pt, which an earlier version wrote" in project.ara("run", "C", code=1).text
-    assert project.standing() == "inconclusive"
+    assert "it read ckpt1.pt, which an earlier version wrote" in project.ara("run", "C", code=3).text
+    assert project.standing() == "pilot_pass stale"
     for seed in (1, 2):
         (project.root / f"ckpt{seed}.pt").unlink()
     project.ara("run", "C", code=1)
@@ -61,8 +65,8 @@ def test_running_again_does_not_launder_an_old_checkpoint(project):
     body = "if os.path.exists('c.pt'): acc = float(load('c.pt').split()[0])\nsave('c.pt', f'{acc} {time.time()}')"
     script_claim(project, "C", WRITES["python"] + LOAD + body)
     project.write("c.pt", "0.99")
-    assert "c.pt, which was there before, and changed it" in project.ara("run", "C", code=1).text
-    assert "which an invalid trial wrote" in project.ara("run", "C", code=1).text
+    assert "c.pt, which was there before, and changed it" in project.ara("run", "C", code=3).text
+    assert "which an invalid trial wrote" in project.ara("run", "C", code=3).text
 
 
 def test_the_two_ways_out_need_no_rerun(project):
@@ -78,7 +82,7 @@ def test_the_two_ways_out_need_no_rerun(project):
     script_claim(project, "adds", adds, (1, 2))
     script_claim(project, "appends", "open('log.csv', 'a').write('x')", (1, 2))
     project.write(".gitignore", "cache/\n")
-    said = project.ara("run", "--all", "--jobs", 1, code=1).text
+    said = project.ara("run", "--all", "--jobs", 1, code=3).text
     assert "it read cache/set.bin, which seed 1 wrote" in said
     assert "data: [cache/set.bin]" in said
     assert "outputs: [all.json]" in said

@@ -97,7 +97,7 @@ def make_lab(root):
     }
     for id, (shell, text) in wrappers.items():
         module = id.replace("-", "_")
-        project.write(f"loads/{module}.py", LOADS_BY_NAME.replace('NAME', module))
+        project.write(f"loads/{module}.py", LOADS_BY_NAME.replace("NAME", module))
         project.write(f"{id}.sh", f"set -e\n{text}\n")
         command_claim(project, id, f"{shell} {id}.sh {{python}}")
     for name in ("sibling", "after_cd"):
@@ -263,7 +263,7 @@ def test_an_exception_is_a_crash_whatever_the_exit_code(project):
     script_claim(project, "wrapped", "import subprocess; subprocess.run([sys.executable, 'dies.py'])")
     command_claim(project, "tries-import", "sh -c '{python} -c \"import apex\"; {python} lives.py | cat'")
     script_claim(project, "tests-code", "import subprocess; subprocess.run([sys.executable, '-c', '1 / 0'])")
-    assert "dies.py died of RuntimeError: out of memory" in project.ara("run", "--all", code=1).text
+    assert "dies.py died of RuntimeError: out of memory" in project.ara("run", "--all", code=3).text
     crashed = dict.fromkeys(["piped", "allowed", "as-hydra-does", "wrapped"], "inconclusive")
     assert standings(project) == crashed | dict.fromkeys(["tries-import", "tests-code"], "pilot_pass")
 
