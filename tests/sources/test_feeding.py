@@ -7,11 +7,8 @@ from tests.sources.labs import amend_probe, assert_all_pass, script_claim, stale
 # What C code opens raises no audit event.
 WRITES = {
     "python": "def save(path, text): open(path, 'w').write(text + '\\0')\n",
-    "C": "import ctypes
-c = ctypes.CDLL(None)
-"
-    "def save(path, text): os.write(c.creat(path.encode(), 0o644), text.encode() + b'\0')
-",
+    "C": "import ctypes\n"
+    "def save(path, text): os.write(ctypes.CDLL(None).creat(path.encode(), 0o644), text.encode() + b'\\0')\n",
 }
 LOAD = "def load(path): return open(path).read().strip('\\0')\n"
 MEET = """
