@@ -14,7 +14,7 @@ from ara_cli.model.records import AnyDecision, Decision, RunEnd, RunStart, Trial
 from ara_cli.model.trial import Trial
 from ara_cli.watch import Watch
 
-_VANISHED = "is missing, and git never had it (git clean? git stash -u?)"
+_VANISHED = "is missing, and no commit has it (git clean? git stash -u?)"
 
 
 @functools.lru_cache(maxsize=1)

@@ -40,7 +40,7 @@ def test_an_uncommitted_failure_cannot_vanish(lab, habit):
     lab.git(*habit.split())
     claim = lab.show()
     assert (claim["status"], claim["flags"]) == ("mixed", ["tampered"])
-    assert "git never had it" in claim["flag_reasons"]["tampered"]
+    assert "no commit has it" in claim["flag_reasons"]["tampered"]
     lab.follow_advice("restore")
     assert lab.standing() == "mixed" and committable(lab) == before
 
