@@ -1,4 +1,4 @@
-"""The README and the tutorial are run as a reader would: files saved, commands typed, output compared."""
+"""The README and the how-tos are run as a reader would: files saved, commands typed, output compared."""
 
 import re
 import subprocess
@@ -19,7 +19,7 @@ def pattern(shown):
     return "".join(parts)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/comparisons.md"])
 def test_examples_print_what_the_page_says(project, page):
     env = project.env | {"PATH": f"{Path(sys.executable).parent}:{project.env['PATH']}"}
     typed = 0
@@ -31,7 +31,7 @@ def test_examples_print_what_the_page_says(project, page):
             done = subprocess.run(
                 command, shell=True, cwd=project.root, env=env, capture_output=True, text=True
             )
-            assert done.returncode == int(command.endswith("# exits 1")), command + done.stdout + done.stderr
+            assert done.returncode == (int(command[-1]) if "# exits" in command else 0), command + done.stdout + done.stderr
             assert re.fullmatch(pattern(shown), done.stdout), f"{command}\n{done.stdout}"
             typed += 1
     assert typed >= 4

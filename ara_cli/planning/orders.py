@@ -91,14 +91,18 @@ def _advance(root: str, path: str, observer: Observer) -> tuple[Order, Pending |
         for batch in all_pending(root):
             if batch.folder == kept.batch:
                 return kept.order, batch
-        _remove(path)  # first, so that a stage that is refused is not tried for ever
-        project = Project(root)
-        stage = next_stage(project, kept.order, exists_at(root, kept.placement))
-        if not stage.ready:
-            return kept.order, None
-        batch = _start(project, kept.order, stage, kept.placement, observer)
-        write_json(path, asdict(replace(kept, batch=batch.folder)))
-        return kept.order, batch
+        # The file stays meanwhile, so that another `collect` waits for this stage and does not miss it.
+        started = None
+        try:
+            project = Project(root)
+            stage = next_stage(project, kept.order, exists_at(root, kept.placement))
+            if stage.ready and not _was_stopped(project, kept.order):
+                started = _start(project, kept.order, stage, kept.placement, observer)
+                write_json(path, asdict(replace(kept, batch=started.folder)))
+        finally:
+            if started is None:  # a stage that is refused is not tried for ever
+                _remove(path)
+        return kept.order, started
 
 
 def carry_on(root: str, observer: Observer) -> dict[str, str]:

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import ara_cli
 from ara_cli.hashing import hash_bytes, signature
 from ara_cli.watch import Watch
 
@@ -18,7 +17,7 @@ FOLDER = ".ara"
 
 def installation(root: str) -> str:
     """Differs after ara, Python or a library is upgraded or edited, and on another machine."""
-    package = os.path.dirname(ara_cli.__file__)
+    package = os.path.dirname(os.path.dirname(__file__))
     paths = []
     for folder, folders, names in os.walk(package):
         folders[:] = [name for name in folders if name != "__pycache__"]

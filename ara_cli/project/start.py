@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import ara_cli
 from ara_cli.errors import AraError
 from ara_cli.ledger import layout
 from ara_cli.model.graph import reachable
@@ -52,7 +51,7 @@ class _Bundled(NamedTuple):
 
 def _bundled() -> dict[str, _Bundled]:
     """By each folded name. A wheel carries them; a checkout has them in its own claims/."""
-    package = Path(ara_cli.__file__).parent
+    package = Path(__file__).parent.parent
     folder = package / "bundled_claims" if (package / "bundled_claims").is_dir() else package.parent / CLAIMS
     found: dict[str, _Bundled] = {}
     for path in spec_files(str(folder)):

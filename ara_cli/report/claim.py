@@ -2,19 +2,16 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import get_args
 
 from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
-from ara_cli.model.words import Role
-from ara_cli.report.boxes import WIDEST, labelled, new_table, rendered, text
-from ara_cli.report.console import STYLES, in_colour, one_line, plain, width
+from ara_cli.report.boxes import labelled, rendered, text
+from ara_cli.report.console import STYLES, in_colour, one_line, plain
 from ara_cli.report.margins import arm_tables, checks_table
 from ara_cli.report.table import step_lines
 from ara_cli.views import wording
-from ara_cli.views.view import CheckView, Detail, Event, Provenance
+from ara_cli.views.view import Detail, Event, Provenance
 
 LISTED = 8
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.harness import ACC, PROBE, wait_for
+from tests.harness import ACC, PROBE, VARIES, wait_for
 
 
 def test_mend_a_bug_and_rerun(project):
@@ -17,9 +17,9 @@ def test_mend_a_bug_and_rerun(project):
 
 def test_mend_a_mistyped_bound_then_clear_it_by_replication(project):
     control = {"metric": "base", "max": 0.5, "role": "control"}
-    project.claim(checks=[{**ACC, "min": 9}, control])
+    project.claim(checks=[{**ACC, "min": 9}, control, VARIES])
     project.ara("run", "C", code=1)
-    project.claim(checks=[ACC, control])
+    project.claim(checks=[ACC, control, VARIES])
     project.follow_advice("amend")
     assert project.standing() == "pilot_pass post_hoc"
     project.ara("gate")
@@ -78,15 +78,17 @@ def test_undo_an_edit(project):
     project.ara("gate", "--strict")
 
 
-def test_reformat_a_module_that_fifty_claims_import(project):
+def test_edit_a_module_that_fifty_claims_import(project):
     project.write("probe.py", "import shared\n" + PROBE)
     project.write("shared.py", "x=1\n")
     for number in range(50):
         project.claim(f"C{number}", seeds=[1])
     project.ara("run", "--all")
-    project.write("shared.py", "x = 1\n")
+    project.write("shared.py", "x = 1  # reformatted\n")
+    project.ara("gate", "--strict")
+    project.write("shared.py", "x = 2\n")
     assert 'ara freeze --stale --reason "WHY"' in project.ara("gate", code=1).text
-    project.ara("freeze", "--stale", "--reason", "reformatted")
+    project.ara("freeze", "--stale", "--reason", "refactored")
     project.edit("shared.py")
     assert "50 frozen" in project.ara("gate").text
     assert "nothing to run" in project.ara("run", "--stale").text
@@ -152,7 +154,7 @@ def test_gate_in_a_clone_that_lacks_the_dataset(project):
     project.commit()
     clone = project.clone()
     clone.ara("gate", "--strict")
-    assert "data not compared" in clone.ara("show", "C").text.lower()
+    assert "not compared" in clone.ara("show", "C").text.lower()
 
 
 def test_rerun_on_mended_data_and_gate_elsewhere(project):

@@ -11,20 +11,32 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from tests.harness import ACC, PROBE, Project
+from tests.harness import ACC, PROBE, VARIES, Project
 
 SEEDS = {1, 2}
 scores = st.sampled_from([0.95, 0.95, 0.75, 0.55])
 seed_sets = st.sampled_from([(1, 2), (1, 2), (1,), (2,)])
 
-# code is (script, module), or "adopted"; score is None after a crash; bound is the one then in the spec.
+# code is (script, module, config), or "adopted"; score is None after a crash; bound is the one then in the spec.
 Result = namedtuple("Result", "time code seed score bound")
+Recheck = namedtuple("Recheck", "time code seed score old")
 Act = namedtuple("Act", "time kind value")
+
+
+def with_carried(events):
+    """A recheck that repeats every result of its seed carries the other seed's results over."""
+    results, carried = [event for event in events if isinstance(event, Result)], []
+    for recheck in sorted(event for event in events if isinstance(event, Recheck)):
+        old = [r for r in results + carried if r.code == recheck.old]
+        if {r.score for r in old if r.seed == recheck.seed and r.score} == {recheck.score}:
+            copies = [r for r in old if r.seed != recheck.seed]
+            carried += [r._replace(code=recheck.code, time=recheck.time) for r in copies]
+    return results, carried
 
 
 def expected(events, code, bound):
     """The model: whether it passes, its flags, whether it is downgraded, and the code that it stands on."""
-    results = [event for event in events if isinstance(event, Result)]
+    results, carried = with_carried(events)
     acts = {
         kind: [e for e in events if isinstance(e, Act) and e.kind == kind]
         for kind in ("amend", "freeze", "down", "up")
@@ -33,6 +45,8 @@ def expected(events, code, bound):
     recorded = [r.bound for r in results if r.time > amended.time] + [amended.value]
     missed = [b for b in recorded if any(r.score and r.score < b for r in results)]
     in_force = max([bound, *missed])
+
+    own, results = results, results + carried
 
     def complete(version):
         return {r.seed for r in results if r.code == version and r.score} >= SEEDS
@@ -45,10 +59,17 @@ def expected(events, code, bound):
     flags = {"loosened"} if in_force > bound else set()
     if any(r.time < amended.time for r in results):
         flags.add("post_hoc")
+    if {r.seed for r in carried if r.code == standing} - {r.seed for r in own if r.code == standing}:
+        flags.add("carried")
+    first = min(r.time for r in own if r.code != "adopted" and r.score)
+    if standing != "adopted" and any(
+        r.code == "adopted" and r.time > first and r.score < in_force for r in own
+    ):
+        flags.add("contested")
     if standing == "adopted":
         flags.add("adopted")
     elif standing not in (None, code):
-        flags.add("frozen" if any(act.value == (standing, code[0]) for act in acts["freeze"]) else "stale")
+        flags.add("frozen" if any(act.value == (standing, code[::2]) for act in acts["freeze"]) else "stale")
     downgraded = any(all(act.time not in up.value for up in acts["up"]) for act in acts["down"])
     return standing is not None and not fails(standing), flags, downgraded, standing
 
@@ -61,7 +82,7 @@ class Week(RuleBasedStateMachine):
         self.clock = itertools.count()
         self.events, self.theirs, self.seen = [], [], {}
         self.lab.write(".gitignore", ".cache/\nadopted/\n")
-        self.edit((0, 0))
+        self.edit((0, 0, 0))
         self.move_bound(0.9)
         self.lab.commit()
         self.colleague = self.lab.clone()
@@ -91,16 +112,34 @@ class Week(RuleBasedStateMachine):
     def crash(self, seeds):
         self.run(seeds, None)
 
-    @rule(code=st.tuples(st.integers(0, 1), st.integers(0, 1)))
+    @rule(code=st.tuples(st.integers(0, 1), st.integers(0, 1), st.integers(0, 1)))
     def edit(self, code):
         self.code = code
-        self.lab.write("probe.py", f"import helper  # {code[0]}\n{PROBE}")
-        self.lab.write("helper.py", f"# {code[1]}\n")
+        self.lab.write("probe.py", f"import helper\nEDIT = {code[0]}\nopen('con' + 'fig.yaml')\n{PROBE}")
+        self.lab.write("helper.py", f"EDIT = {code[1]}\n")
+        self.lab.write("config.yaml", f"edit: {code[2]}\n")
+
+    @rule(name=st.sampled_from(["probe.py", "helper.py", "config.yaml"]))
+    def edit_cosmetically(self, name):
+        self.lab.edit(name, f"\n# {next(self.clock)}\n")
+
+    @precondition(lambda self: expected(self.events, self.code, self.bound)[3] not in (None, self.code))
+    @rule(score=st.sampled_from([0.95, 0.95, 0.95, 0.75]))
+    def recheck(self, score):
+        old = expected(self.events, self.code, self.bound)[3]
+        self.lab.scores(score)
+        for run in self.lab.json("recheck", "C", code=None).get("runs", ()):  # it may refuse
+            assert not any(isinstance(e, Recheck) and e.code == self.code for e in self.events)
+            now, seed = next(self.clock), run["seeds"][0]["seed"]
+            self.events += [
+                Result(now, self.code, seed, score, self.bound),
+                Recheck(now, self.code, seed, score, old),
+            ]
 
     @rule(bound=st.sampled_from([0.5, 0.7, 0.9]))
     def move_bound(self, bound):
         self.bound = bound
-        self.lab.claim(checks=[{**ACC, "min": bound}])
+        self.lab.claim(checks=[{**ACC, "min": bound}, VARIES])
 
     @rule()
     def amend(self):
@@ -111,12 +150,14 @@ class Week(RuleBasedStateMachine):
     @rule()
     def freeze(self):
         self.lab.ara("freeze", "C", "--reason", "r")
-        self._act("freeze", (expected(self.events, self.code, self.bound)[3], self.code[0]))
+        self._act("freeze", (expected(self.events, self.code, self.bound)[3], self.code[::2]))
 
     @rule(score=scores)
     def adopt(self, score):
         now = next(self.clock)
-        self.lab.ara("adopt", "C", self.lab.write(f"adopted/{now}.json", {"acc": score, "n": now}), code=None)
+        self.lab.ara(
+            "adopt", "C", self.lab.write(f"adopted/{now}.json", {"acc": score, "noise": now}), code=None
+        )
         number = 1 + sum(event[1] == "adopted" for event in self.events)
         self.events.append(Result(now, "adopted", number, score, self.bound))
 
@@ -150,7 +191,7 @@ class Week(RuleBasedStateMachine):
         assert (claim["verdict"] == "pilot_pass", claim["status"] == "downgraded") == (passes, downgraded)
         undecided = set() if standing else {"stale", "frozen", "adopted"}
         assert set(claim["flags"]) - undecided == flags
-        assert claim["ok"] == (downgraded or (passes and not flags & {"stale", "loosened"}))
+        assert claim["ok"] == (downgraded or (passes and not flags & {"stale", "loosened", "contested"}))
 
     @invariant()
     def no_evidence_is_lost(self):

@@ -3,9 +3,10 @@
 import pytest
 
 from ara_cli.judge.checks import read
+from ara_cli.model.criteria import Check
 from ara_cli.readers.metrics import paths
 from ara_cli.readers.parse import parse_result
-from ara_cli.spec.claim import Check
+from ara_cli.readers.stored import in_memory
 from ara_cli.views.wording import against
 
 RESULT = parse_result(
@@ -13,6 +14,7 @@ RESULT = parse_result(
     "nan": NaN, "inf": Infinity, "null": null, "yes": true, "one": 1, "text": "0.9",
     "val/acc": 0.9, "准确率": 0.9, "train.loss": 0.1, "both.x": 1, "both": {"x": 2}, "same.x": 1,
     "same": {"x": 1},
+    "gates": {"met": {"a": true, "b": true}, "some": [true, false], "empty": {}, "mixed": [true, 1]},
     "quantiles": {"0.5": 3, "gone": null}, "xs": [1, NaN, 2], "ys": [1, 2], "theta": [0.5, -0.75], "none": [],
     "rows": [{"depth": 3, "nll": 1, "x": 1}, {"depth": 4, "nll": 2}, {"depth": 5, "nll": NaN}],
     "twins": [{"k": 1, "v": 1}, {"k": 1, "v": 2}],
@@ -63,12 +65,22 @@ RESULT = parse_result(
         ({"metric": "twice", "min": 0}, "no_match", "ambiguous"),
         ({"metric": "both.x", "min": 0}, "no_match", "ambiguous"),
         ({"metric": "val/ac", "min": 0}, "no_match", "no 'val/ac'"),
+        ({"metric": "a", "above": 0.3}, "fail", ""),
+        ({"metric": "a", "above": 0.29, "below": 0.31}, "pass", ""),
+        ({"metric": "a", "minus": "b", "below": 0.1}, "fail", ""),
+        ({"metric": "nan", "max": 1, "nonfinite": "fail"}, "fail", "'nan' is NaN"),
+        ({"metric": "max(xs)", "max": 5, "nonfinite": "fail"}, "fail", "not finite"),
+        ({"metric": "null", "max": 1, "nonfinite": "fail"}, "unusable", "is null"),
+        ({"metric": "gates.met", "equals": True}, "pass", ""),
+        ({"metric": "gates.some", "equals": True}, "fail", ""),
+        ({"metric": "gates.empty", "equals": True}, "no_match", "0 values"),
+        ({"metric": "gates.mixed", "equals": True}, "no_match", "not true or false"),
         ({"metric": "nonsense(a)", "min": 0}, "no_match", "cannot be computed"),
     ],
     ids=str,
 )
 def test_reading(check, state, words):
-    reading = read(Check(**check), RESULT)
+    reading = read(Check(**check), in_memory(RESULT))
     assert reading.state == state
     assert words in reading.problem
 
@@ -80,7 +92,7 @@ def test_every_listed_path_leads_to_its_value():
     assert len(listed) > 20
     for path, value in listed:
         if path != "both.x":
-            assert read(Check(metric=path, equals=value), RESULT).state == "pass", path
+            assert read(Check(metric=path, equals=value), in_memory(RESULT)).state == "pass", path
 
 
 @pytest.mark.parametrize(

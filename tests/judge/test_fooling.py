@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness import ACC
+from tests.harness import ACC, VARIES
 
 CONTROL = {"metric": "base", "max": 0.5, "role": "control"}
 POOLED = {**ACC, "over": "mean"}
@@ -157,6 +157,7 @@ def test_adopting_a_folder_with_crashed_or_equally_failing_seeds(project):
     crashed = project.write("runs/9/train.log", "out of memory")
     assert "no summary.json in runs/9" in project.ara("adopt", "C", "runs", code=2).text
     crashed.unlink()
+    crashed.parent.rmdir()
     for _ in range(2):
         assert project.json("adopt", "C", "runs", code=1)["claims"][0]["seeds"]["total"] == 5
 
@@ -175,7 +176,7 @@ def test_moving_a_registered_bound_after_a_peek(project):
     project.claim(probe=probe)
     project.ara("register")
     project.scores(0.85)
-    project.ara("run", "C", "--set", "steps=1")
+    project.ara("run", "C", "--set", "steps=2")
     project.claim(probe=probe, checks=[{**ACC, "min": 0.8}])
     project.ara("register")
     project.ara("run", "C", code=1)
@@ -183,7 +184,7 @@ def test_moving_a_registered_bound_after_a_peek(project):
 
 
 def test_ignoring_a_pooled_replication_that_fails(project):
-    project.claim(checks=[POOLED, CONTROL])
+    project.claim(checks=[POOLED, CONTROL, VARIES])
     project.scores(0.1, s1=0.95, s2=0.951)
     project.ara("run", "C")
     assert "beyond the declared ones" in project.ara("replicate", "C", code=1).text
@@ -195,7 +196,7 @@ def test_ignoring_a_pooled_replication_that_fails(project):
 
 
 def test_hiding_bad_pooled_seeds_behind_frozen_evidence(project):
-    project.claim(checks=[POOLED])
+    project.claim(checks=[POOLED, VARIES])
     project.ara("run", "C")
     project.edit("probe.py")
     project.ara("freeze", "C", "--reason", "r")
@@ -237,7 +238,7 @@ print(json.dumps({"acc": 0.95, "base": 0.1, "seed": seed, "samples_per_second": 
 
 
 def test_drawing_again_after_a_bad_draw(project):
-    project.claim(checks=[ACC, CONTROL])
+    project.claim(checks=[ACC, CONTROL, VARIES])
     project.ara("run", "C")
     project.scores("crash")
     first = project.json("replicate", "C", code=3)["runs"][0]["seeds"]
@@ -250,7 +251,7 @@ def test_drawing_again_after_a_bad_draw(project):
 
 
 def test_replicating_with_no_control_or_too_few_seeds(project):
-    project.claim()
+    project.claim(checks=[ACC, VARIES])
     project.ara("run", "C")
     project.ara("replicate", "C", "-n", "2", code=2)
     project.ara("replicate", "C")

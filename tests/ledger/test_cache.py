@@ -78,7 +78,7 @@ def lab(project):
 
 def uncached(lab):
     survey = Survey(str(lab.root), cached=False)
-    return json.loads(json.dumps({"claims": survey.summaries(survey.heads), "errors": survey.problems}))
+    return json.loads(json.dumps({"claims": survey.summaries(survey.entries), "errors": survey.problems}))
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -111,7 +111,7 @@ def test_a_mistyped_id_tag_or_command_gets_a_suggestion(project):
     assert project.show("lr-warmup-c01")["id"] == "LR-WARMUP-C01"
     assert "did you mean LR-WARMUP-C01" in project.ara("run", "lr-warmpu-c01", code=2).text
     assert "did you mean optimiser" in project.ara("status", "--tag", "optimizer", code=2).text
-    assert "'status'" in project.ara("stats", code=2).text
+    assert "'status'" in project.ara("statu", code=2).text
     assert "no claim" in project.json("show", "nothing", code=2)["error"]["message"]
 
 
@@ -143,7 +143,7 @@ def test_any_script_in_ids_paths_and_keys_works_with_no_locale(project):
     )
     bare = {"LANG": "C", "LC_ALL": "C"}
     assert "准确率" in project.ara("run", "镜像 一", env=bare).stdout
-    project.edit("训练 脚本.py", "\n")
+    project.edit("训练 脚本.py")
     assert "训练 脚本.py changed" in project.ara("gate", code=1, env=bare).text
 
 
