@@ -75,9 +75,11 @@ def _layout(measured: Measured, wanted: Table, series: Sequence[Series]) -> tupl
 def _rival_axes(measured: Measured, rows: list[str], cols: list[str]) -> list[str]:
     """Values compete along the axes that the checks compare; failing that, down each column."""
     compared = {axis for check in measured.criteria.checks for axis in check.versus}
-    if not compared:
-        return rows or cols
-    return [axis for axis in rows + cols if axis in compared]
+    if compared:
+        return [axis for axis in rows + cols if axis in compared]
+    # What a check averages over, such as datasets, does not compete.
+    averaged = {axis for check in measured.criteria.checks for axis in check.across}
+    return [axis for axis in rows or cols if axis not in averaged]
 
 
 def _leaders(

@@ -78,14 +78,14 @@ def _number(digits: str) -> str:
     return signed
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Cell, plus_minus: str = r" $\pm$ ") -> str:
     if not cell.is_number:
         return text(cell.words)
     words = _number(cell.text)
     if cell.bold:
         words = rf"\textbf{{{words}}}"
     if cell.sd:
-        words += rf"\ensuremath{{{{}}\pm{{}}}}{_number(cell.sd)}"
+        words += plus_minus + _number(cell.sd)
     return words
 
 
@@ -136,7 +136,7 @@ def checks_block(claim: Detail) -> Filling:
 
 
 def value(quoted: Quoted) -> Filling:
-    body = _cell(quoted.cell) + text(quoted.unit)
+    body = _cell(quoted.cell, r"\ensuremath{{}\pm{}}") + text(quoted.unit)  # it may stand in mathematics
     if not quoted.cell.is_number:
         body = rf"\araText{{{body}}}"
     if quoted.names_seeds:

@@ -60,10 +60,16 @@ class Measured:
 
     def _read(self, metric: str) -> list[Series]:
         named = [check for check in self.claim["checks"] if check["name"] == metric]
-        if not named:
+        if not named or any(check["metric"] == metric and not check["minus"] for check in named):
             return self._path(metric)
-        found = self._path(named[0]["metric"])
-        if minus := named[0]["minus"]:
+        check = named[0]
+        if check["against"] or check["across"] or check["over"] in ("median", "std"):
+            raise AraError(
+                f"the check '{metric}' is not one arm's value",
+                f"name its metric,  {check['metric']}  or list its values with  checks {self.claim['id']}",
+            )
+        found = self._path(check["metric"])
+        if minus := check["minus"]:
             return [difference(*pair) for pair in zip(found, self._path(minus), strict=True)]
         return found
 
