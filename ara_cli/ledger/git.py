@@ -57,6 +57,13 @@ def checkout(root: str) -> Checkout:
     return Checkout(commit.strip(), modified, tracked)
 
 
+def current_branch(root: str) -> str:
+    """Empty if there is none."""
+    if top_folder(root) is None:
+        return ""
+    return (answer(root, "symbolic-ref", "--quiet", "HEAD") or "").strip()
+
+
 def ignores(root: str, path: str) -> bool:
     return top_folder(root) is not None and bool(answer(root, "check-ignore", "--no-index", "--", path))
 
@@ -103,6 +110,17 @@ class Committed:
         return (
             digest(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest() in self._objects
         )
+
+    @cached_property
+    def branches(self) -> set[str]:
+        """With the one that is checked out, even before its first commit."""
+        listed = answer(self.root, "for-each-ref", "--format=%(refname)", "refs/heads") or ""
+        return {*listed.split(), current_branch(self.root)}
+
+    def was_given(self, path: str) -> bool:
+        """Whether git still holds these bytes, even if no commit leads to them."""
+        blob = answer(self.root, "hash-object", "--no-filters", "--", path)
+        return blob is not None and answer(self.root, "cat-file", "-e", blob.strip()) is not None
 
     @cached_property
     def on_this_branch(self) -> set[str]:

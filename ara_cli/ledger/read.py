@@ -57,6 +57,8 @@ class _Reader:
         copy = self.verifier.copy_of(name)
         if copy is None or self.copies.is_committed(copy):
             return False
+        if "/" not in name and self.copies.went_with_its_branch(copy):
+            return False
         if not os.path.exists(f"{self.root}/{folder}/{name}"):  # it may have been filed this moment
             self.verifier.note(folder, name, _VANISHED, restorable=True)
         return True

@@ -51,7 +51,10 @@ class Masker:
         return mask(value, self.text(text))
 
     def params(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: self.value(value, name) for name, value in params.items()}
+        masker = self
+        if own := redact.spellings(credentials.in_params(dict(params))):
+            masker = Masker([*self.secrets, *own], self.hides_home)
+        return {name: masker.value(value, name) for name, value in params.items()}
 
     def _selection(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -122,4 +125,4 @@ def masked(root: str, text: str) -> str:
 
 def masked_params(root: str, params: Mapping[str, Any]) -> dict[str, Any]:
     """As a record has them."""
-    return masker_for(root, dict(params)).params(params)
+    return masker_for(root).params(params)

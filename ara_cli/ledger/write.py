@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from ara_cli.errors import AraError
-from ara_cli.ledger import copies, files, layout, placing, shield
+from ara_cli.ledger import copies, files, git, layout, placing, shield
 from ara_cli.ledger.formats import TooNew, parse_record
 from ara_cli.ledger.seal import Broken, as_data, seal_of, sealed
 from ara_cli.ledger.secrets import masker_for
@@ -58,6 +58,11 @@ def _prepare_once(root: str) -> None:
     copies.drop_committed(root)
 
 
+@functools.cache
+def _branch(root: str) -> str:
+    return git.current_branch(root)
+
+
 def _publish(root: str, name: str, record: Record) -> None:
     folder = _claim_folder(root, record.claim)
     is_first = not os.path.isdir(folder)
@@ -72,6 +77,7 @@ def add_decision(root: str, claim: str, evidence: Evidence, decision: Kind) -> K
     _prepare_once(root)
     filled = replace(decision, id=new_id(), claim=claim, at=_now(evidence.latest), follows=evidence.heads)
     _publish(root, f"{filled.id}.json", filled)
+    copies.note_branch(f"{copies.own_folder(root, claim)}/{filled.id}.json", _branch(root))
     return filled
 
 
@@ -80,6 +86,7 @@ def start_run(root: str, claim: str, evidence: Evidence, start: RunStart) -> "Op
     at = _now(evidence.latest)
     start = replace(start, id=start.id or new_id(), claim=claim, at=at, follows=evidence.heads)
     _publish(root, f"{start.id}/{layout.RUN_START}", start)
+    copies.note_branch(f"{copies.own_folder(root, claim)}/{start.id}", _branch(root))
     layout.add_link(root, layout.WORK, f"{layout.work_folder(root)}/{start.id}")
     return OpenRun(root, claim, start.id)
 

@@ -11,7 +11,9 @@ from typing import Any, Iterator, Mapping, Sequence
 _SURE_NAME = re.compile(
     r"(^|_)(secret|apikey|credentials?|authorization|cookie|webhook(_url)?|connection_string)$"
     r"|(password|passwd|passphrase|_pwd)$"
-    r"|(^|_)(api|access|private|secret|account|auth|licen[sc]e)_key(_id)?$"
+    r"|(^|_)(db|pg|mysql|redis|smtp|mail|ftp|admin|user)_pass$"
+    r"|(^|_)(api|access|private|secret|account|auth|licen[sc]e|signing|encryption)_key(_id)?$"
+    r"|(^|_)(wandb|comet|neptune|hf|openai|anthropic|gemini|google|azure|aws)_key$"
     r"|(^|_)(access|auth|api|bearer|refresh|session|hf|hub|github|gh|gitlab|slack|bot)_token$"
 )
 # To a language model, a token is a piece of text. Under these names, the value has to look the part.
@@ -56,7 +58,7 @@ _INTRODUCED = [
     )
 ]
 _NAME_ENDINGS = (
-    *(b"passw", b"passphrase", b"pwd", b"secret", b"key", b"token", b"credential"),
+    *(b"pass", b"pwd", b"secret", b"key", b"token", b"credential"),
     *(b"auth", b"cookie", b"webhook", b"connection"),
 )
 _REST_OF_NAME = rb"""[a-z_]{0,10}(?:(\\?["'])?[ \t]*[:=][ \t]*|( +|\\?["'], *))"""
@@ -145,6 +147,7 @@ def in_params(value: Any, name: str = "") -> Iterator[str]:
         if is_credential(name, value) or (_words(name).endswith("_key") and _looks_generated(value)):
             yield value
         else:
+            yield from in_variables({name: value} if name.isupper() else {})
             yield from in_text(value.encode(errors="replace"))
 
 

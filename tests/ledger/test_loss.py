@@ -10,6 +10,13 @@ import pytest
 import yaml
 
 from ara_cli.ledger.hooks import shield_from_hooks
+from ara_cli.ledger.read import read_evidence
+from ara_cli.ledger.write import start_run
+from ara_cli.model.arm import Arm
+from ara_cli.model.criteria import Criteria
+from ara_cli.model.evidence import Evidence
+from ara_cli.model.records import ArmRun, RunStart, TrialRecord
+from ara_cli.watch import Watch
 from tests.harness import Project, wait_for
 from tests.ledger.lab import committable, copy_of, set_up, trial_records
 
@@ -60,10 +67,40 @@ def test_once_git_has_it_branches_raise_nothing(lab):
     lab.git("checkout", "-q", "main")
     assert lab.standing() == "pilot_pass"
     lab.ara("run", "C", "--seeds", "4")
-    assert len(list(lab.root.glob(".git/ara/*/main/copies/c/*"))) == 1  # the others are not needed any more
+    assert len(list(lab.root.glob(".git/ara/*/main/copies/c/2*"))) == 1  # the others are not needed any more
     lab.commit()
     lab.git("merge", "-q", "side", "-m", "merge")
     assert lab.standing() == "mixed"
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_a_deleted_branch_takes_only_its_committed_runs_along(project, committed):
+    set_up(project, seeds=[1])
+    project.git("checkout", "-qb", "idea")
+    project.ara("run", "C", env={"BAD": "1"}, code=1)
+    if committed:
+        project.commit()
+    project.git("checkout", "-q", "main")
+    project.git("branch", "-qD", "idea")
+    project.git("clean", "-fdq")
+    assert project.standing() == ("open" if committed else "failed tampered")
+
+
+def test_a_late_result_takes_the_place_of_the_trial_that_was_written_off(project):
+    root = str(project.root)
+    arms = [ArmRun(arm=Arm(), seeds=[1, 2])]
+    run = start_run(
+        root, "C", Evidence(), RunStart(purpose="run", statement="s", criteria=Criteria(checks=[]), arms=arms)
+    )
+    run.add_trial(TrialRecord(seed=1, state="no_result", cause="lost"), f"{root}/files")
+    run.end({"seed-2": "cancelled"})
+    filed = [
+        run.add_late_trial(TrialRecord(seed=seed, state="finished"), f"{root}/files") for seed in (1, 2, 2)
+    ]
+    evidence = read_evidence(root, ["C"], ["C"], Watch())
+    (read,) = evidence.runs
+    assert [(trial.seed, trial.record.state) for trial in read.trials] == [(1, "finished"), (2, "finished")]
+    assert (filed[2], read.end.unfinished, evidence.damage) == (None, {}, [])
 
 
 def test_a_vanished_run_can_be_owned_up_to(lab):
