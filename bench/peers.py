@@ -1,4 +1,4 @@
-"""ara beside DVC, falsify and plain shell loops, on the same work."""
+"""ara beside DVC, falsify, Hydra and plain shell loops, on the same work."""
 
 import shutil
 import sys
@@ -6,12 +6,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from ara_cli.runner.worker.facts import cpu_count
 from bench import projects
-from bench.projects import PEERS, write
-from bench.timing import Command, header, medians, row, run
+from bench.paper import papers_week, seeds_to_decide, short_torch_trials
+from bench.projects import DVC, PEERS, write
+from bench.timing import Command, compare, header, run
 
-DVC, FALSIFY = f"{PEERS}/dvc", f"{PEERS}/falsify-engine"
+FALSIFY = f"{PEERS}/falsify-engine"
 EMPTY_TYPER_APP = """\
 import typer
 app = typer.Typer()
@@ -21,22 +21,6 @@ def status(name: str = ""): pass
 def other(): pass
 app()
 """
-ECHO_SCRIPT = """\
-import inspect, json, pathlib, sys, tempfile, yaml, importlib
-probe = yaml.safe_load(open("claims/S1-ECHO-CANON-C01.yaml"))["probe"]
-module, name = probe["function"].split(":")
-function = getattr(importlib.import_module(module), name)
-out = pathlib.Path(tempfile.mkdtemp(dir="."))
-print(json.dumps(function(seed=int(sys.argv[1]), device="cpu", out=out, **probe.get("params", {}))))
-"""
-
-
-def compare(work: str, ours: Command, rounds: int, **peers: tuple[str, Command]) -> None:
-    costs = medians({"ara": ours} | {name: command for name, (_, command) in peers.items()}, rounds)
-    mine = costs["ara"].seconds
-    for name, (label, _) in peers.items():
-        theirs = costs[name].seconds
-        row(work, f"{mine:.3f} s", label, f"{theirs:.3f} s", f"{theirs / mine:.2f}x")
 
 
 def _three(folder: Path, count: int) -> tuple[Path, Path, Path]:
@@ -87,24 +71,16 @@ def many_runs(folder: Path) -> None:
     )
 
 
-def experiments(folder: Path) -> None:
-    write(folder / "lab/echo.py", ECHO_SCRIPT)
+def mirror(folder: Path) -> None:
     lab = folder / "lab"
+    lab.mkdir()
     run("ara init --example", lab)
 
     def afresh() -> None:
         shutil.rmtree(lab / "evidence", ignore_errors=True)
 
     torch = ('`python -c "import torch"`', Command("python -c 'import torch'", lab))
-    compare("the mirror claim, 5 seeds", Command("ara run S1-KERNEL-MIRROR-C01", lab, afresh), 7, floor=torch)
-    one_thread = "export OMP_NUM_THREADS=1; "  # as under ara; it is also the quicker setting for these loops
-    compare(
-        "the corrected echo, 8 seeds",
-        Command("ara run S1-ECHO-CANON-C01 --seeds 1-8", lab, afresh),
-        3,
-        loop=("a shell loop", Command(one_thread + "for s in $(seq 8); do python echo.py $s; done", lab)),
-        xargs=("`xargs -P`", Command(one_thread + f"seq 8 | xargs -n1 -P{cpu_count()} python echo.py", lab)),
-    )
+    compare("the mirror claim, 5 seeds", Command("ara run S1-KERNEL-MIRROR-C01", lab, afresh), 5, floor=torch)
 
 
 def over_ssh(folder: Path) -> None:
@@ -129,10 +105,19 @@ def over_ssh(folder: Path) -> None:
         compare("20 short seeds over ssh", ours, 3, loop=("an ssh and scp loop", Command(loop, lab)))
 
 
-PARTS: list[Callable[[Path], None]] = [large, small, many_runs, experiments, over_ssh]
+PARTS: list[Callable[[Path], None]] = [
+    large,
+    small,
+    many_runs,
+    short_torch_trials,
+    mirror,
+    over_ssh,
+    papers_week,
+    seeds_to_decide,
+]
 
 if __name__ == "__main__":
-    header("Work", "ara", "Peer", "Peer's time", "Peer ÷ ara")
+    header("Work", "ara", "Peer", "Peer's figure", "Peer ÷ ara")
     for part in PARTS:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:

@@ -11,6 +11,7 @@ import yaml
 from bench.timing import run
 
 PEERS = Path(os.environ.get("ARA_PEERS", Path(__file__).parent / ".peers")).absolute() / "bin"
+DVC = f"{PEERS}/dvc"
 
 SCRIPT = """\
 import json, sys
@@ -78,6 +79,11 @@ def _locked(folder: Path, name: str) -> dict[str, object]:
     return {"path": name, "hash": "md5", "md5": hashlib.md5(content).hexdigest(), "size": len(content)}
 
 
+def start_dvc(folder: Path) -> None:
+    quiet = f"{DVC} config core.analytics false; {DVC} config core.check_update false"
+    run(f"git init -q; {DVC} init -q; {quiet}", folder)
+
+
 def dvc(folder: Path, count: int) -> Path:
     """Its lock file is written directly, as `dvc repro` is slow at this size, and then checked by DVC."""
     stages, locks = {}, {}
@@ -89,8 +95,8 @@ def dvc(folder: Path, count: int) -> Path:
         locks[name] = {"cmd": command, "deps": [_locked(folder, script)], "outs": [_locked(folder, result)]}
     write(folder / "dvc.yaml", {"stages": stages})
     write(folder / "dvc.lock", {"schema": "2.0", "stages": locks})
-    settings = f"core.analytics false; {PEERS}/dvc config core.check_update false"
-    run(f"git init -q; {PEERS}/dvc init -q; {PEERS}/dvc config {settings}; {PEERS}/dvc status -q", folder)
+    start_dvc(folder)
+    run(f"{DVC} status -q", folder)
     commit(folder)
     return folder
 

@@ -1,13 +1,17 @@
 """Each command on a project, and on one ten times its size."""
 
+import itertools
 import json
 import os
+import random
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
+from ara_cli.hashing import hash_file
 from ara_cli.ledger import write as ledger
 from ara_cli.project.index import Project
 from bench import projects
@@ -24,20 +28,48 @@ def claims(folder: Path, count: int) -> list[str]:
     return ["ara run --all", *looks, *reports, "ara export ../artifact", "ara downgrade c2"]
 
 
-def runs(folder: Path, count: int) -> list[str]:
-    """Copies of one real run: making each through the CLI would take most of the benchmark's time."""
-    run("ara run c0", projects.ara_specs(folder, 1))
+def _copies(folder: Path, runs: list[list[int]]) -> None:
+    """More runs of c0 on these seeds, copied from its real one: to make each would take most of the time."""
     survey = Project(str(folder))
     evidence = survey.evidence(survey.find("c0"))
-    (attempt,) = evidence.runs[0].attempts
-    header_fields = {"format", "id", "claim", "at", "follows", "kind"}
-    for seed in range(1, count):
-        fields = {key: value for key, value in attempt.run if key not in header_fields} | {"seeds": [seed]}
-        made = ledger.start_run(str(folder), "c0", evidence, id=ledger.new_id(), **fields)
-        files = shutil.copytree(folder / attempt.folder, folder / "files")
-        made.add_seed(attempt.record.model_dump() | {"seed": seed}, str(files))
+    real, noise = evidence.runs[0], random.Random(0)
+    for seeds in runs:
+        arms = [replace(asked, seeds=seeds) for asked in real.start.arms]
+        made = ledger.start_run(
+            str(folder), "c0", evidence, replace(real.start, id=ledger.new_id(), arms=arms)
+        )
+        for trial, seed in itertools.product(real.trials, seeds):
+            files = shutil.copytree(folder / trial.folder, folder / "files")
+            level = 0.95 if trial.arm.label.get("method", "m0") == "m0" else 0.8
+            result = write(files / "summary.json", json.dumps({"accuracy": level + noise.gauss(0, 0.005)}))
+            hashes = trial.record.files | {"summary.json": hash_file(str(result))}
+            made.add_trial(replace(trial.record, seed=seed, files=hashes), str(files))
         made.end({})
+    projects.commit(folder)
+
+
+def runs(folder: Path, count: int) -> list[str]:
+    run("ara run c0", projects.ara_specs(folder, 1))
+    _copies(folder, [[seed] for seed in range(1, count)])
     return ["ara gate", COLD, "ara status", "ara show c0", "ara diff c0", "ara logs c0", "ara run c0"]
+
+
+def trials(folder: Path, count: int) -> list[str]:
+    """Five methods on ten datasets."""
+    write(folder / "train.py", "import sys\nprint({'accuracy': 0.95 if sys.argv[1] == 'm0' else 0.8})\n")
+    methods = [f"m{number}" for number in range(5)]
+    matrix = {"method": methods, "dataset": [f"d{number}" for number in range(10)]}
+    probe = {"command": "{python} train.py {method} {dataset}", "result": "stdout", "matrix": matrix}
+    check = {"metric": "accuracy", "versus": {"method": methods[1:]}, "above": 0, "over": "mean"}
+    seeds = list(range(count // 50))
+    spec = {"id": "c0", "statement": "It wins.", "probe": probe | {"seeds": seeds}, "checks": [check]}
+    write(folder / "claims/c0.yaml", spec)
+    run("ara run c0 --seeds 0", folder)
+    _copies(folder, [seeds[1:]])
+    table = "ara table c0 accuracy --rows dataset --cols method"
+    plot = "ara plot c0 accuracy --x dataset --by method -o ../figure.pdf"
+    papers = [table, "ara stats c0", "ara results", plot, "ara report --format html -o ../report.html"]
+    return [COLD, "ara status", "ara show c0", "ara gate", *papers, "ara run --stale --dry-run"]
 
 
 def result_megabytes(folder: Path, count: int) -> list[str]:
@@ -78,6 +110,7 @@ def imported_files(folder: Path, count: int) -> list[str]:
 SHAPES: dict[Callable[[Path, int], list[str]], int] = {
     claims: 1000,
     runs: 100,
+    trials: 1000,
     result_megabytes: 5,
     input_megabytes: 200,
     imported_files: 50,

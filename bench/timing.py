@@ -59,3 +59,11 @@ def row(*cells: object) -> None:
 def header(*cells: str) -> None:
     row(*cells)
     print("|---" * len(cells) + "|")
+
+
+def compare(work: str, ours: Command, rounds: int, **peers: tuple[str, Command]) -> None:
+    costs = medians({"ara": ours} | {name: command for name, (_, command) in peers.items()}, rounds)
+    mine = costs["ara"].seconds
+    for name, (label, _) in peers.items():
+        theirs = costs[name].seconds
+        row(work, f"{mine:.3f} s", label, f"{theirs:.3f} s", f"{theirs / mine:.2f}x")

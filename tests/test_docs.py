@@ -31,7 +31,7 @@ def test_examples_print_what_the_page_says(project, page):
             done = subprocess.run(
                 command, shell=True, cwd=project.root, env=env, capture_output=True, text=True
             )
-            assert done.returncode == (int(command[-1]) if "# exits" in command else 0), command + done.stdout + done.stderr
+            assert done.returncode == int(command.endswith("# exits 1")), command + done.stdout + done.stderr
             assert re.fullmatch(pattern(shown), done.stdout), f"{command}\n{done.stdout}"
             typed += 1
     assert typed >= 4
@@ -49,3 +49,10 @@ def test_every_link_leads_somewhere():
             assert path.exists(), f"{page}: {target}"
             headings = re.findall(r"(?m)^#+ (.+)", path.read_text()) if anchor else []
             assert not anchor or anchor in map(slug, headings), f"{page}: #{anchor}"
+
+
+def test_each_rule_of_the_statuses_is_in_the_judge_by_name():
+    names = re.findall(r"`([a-z]+)\.([a-z_]+)`", (REPO / "docs/statuses.md").read_text())
+    assert len(names) > 30
+    for file, name in set(names) - {("file", "name")}:
+        assert f"def {name}(" in (REPO / f"ara_cli/judge/{file}.py").read_text(), f"{file}.{name}"

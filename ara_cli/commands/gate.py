@@ -25,7 +25,8 @@ def _removed(project: Project, base: str) -> Iterator[Problem]:
     for folder, record, names in removed_since(project.root, base, CLAIMS, evidence_of):
         mend = "and keep its spec: `ara downgrade` retires a claim, and an alias renames one"
         if project.knows(folder):
-            mend = f'or, if it is lost for good:  ara amend {shlex.quote(folder)} --set-aside {record} --reason "WHY"'
+            own_up = f'ara amend {shlex.quote(folder)} --set-aside {record} --reason "WHY"'
+            mend = f"or, if it is lost for good:  {own_up}"
         yield Problem(
             file=f"{layout.EVIDENCE}/{folder}",
             line=0,

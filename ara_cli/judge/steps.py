@@ -7,7 +7,7 @@ from ara_cli.judge.carrying import with_carried
 from ara_cli.judge.checks import read
 from ara_cli.judge.counting import Today, attempted_trials, current_trials, runs_on_file
 from ara_cli.judge.grid import Attempt, Grid
-from ara_cli.model.arm import Cell, Label
+from ara_cli.model.arm import Cell, Label, is_selected
 from ara_cli.model.criteria import Criteria
 from ara_cli.model.evidence import Evidence
 from ara_cli.model.trial import Trial
@@ -31,8 +31,11 @@ def _is_valid(attempt: Attempt, criteria: Criteria) -> bool:
     if attempt.result is None:
         return not criteria.checks and left_its_outputs(attempt.trial)
     for check in criteria.checks:
-        if check.role == "sanity" and not (check.where or check.compares or check.across or check.is_pooled):
-            if read(replace(check, nonfinite="fail"), attempt.result).state == "fail":
+        needs_other_trials = check.compares or check.across or check.is_pooled
+        is_own = check.role == "sanity" and not needs_other_trials
+        if is_own and is_selected(attempt.trial.arm.label, check.where):
+            is_fit = read(replace(check, nonfinite="fail"), attempt.result).state != "fail"
+            if not is_fit:
                 return False
     return True
 

@@ -138,7 +138,7 @@ def _keep(root: str, order: Order, placement: Placement, batch: Pending) -> str:
 
 
 def _leave_a_collector(root: str) -> None:
-    """So that the later stages start while nobody is there. If it dies, the next `ara collect` starts them."""
+    """So that later stages start while nobody is there. If it dies, the next `ara collect` starts them."""
     argv = [sys.executable, "-P", "-m", "ara_cli", "-C", root, "collect", "--wait"]
     quiet = subprocess.DEVNULL
     subprocess.Popen(argv, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)

@@ -88,13 +88,11 @@ def next_stage(project: Project, order: Order, exists: Exists) -> Stage:
     wanted: dict[str, list[Want]] = {}
     for entry in map(project.find, order.claims):
         judgement = project.judge(entry)
-        busy = set()
+        taken = begun
         if entry["id"] not in order.again and any(run.end is None for run in judgement.case.runs):
-            busy = keys_under_way(project, entry, judgement)
+            taken = begun | keys_under_way(project, entry, judgement)
         wants = wants_of(project, entry, order, judgement)
-        wanted[entry["id"]] = [
-            want for want in wants if not want.is_known or want.key not in begun and want.key not in busy
-        ]
+        wanted[entry["id"]] = [want for want in wants if not want.is_known or want.key not in taken]
         looks_again = judgement.criteria.stop_early and order.seeds is None and not order.overrides
         stage.may_look_again |= bool(wanted[entry["id"]] and looks_again)
     waiting = _must_wait(project, wanted)

@@ -1,4 +1,4 @@
-"""What a run prints on stderr while it lasts: a bar on a terminal, and a line for each trial anywhere else."""
+"""What a run prints on stderr while it lasts: a bar on a terminal, and elsewhere a line for each trial."""
 
 import importlib
 import sys

@@ -17,7 +17,7 @@ SEEDS = {1, 2}
 scores = st.sampled_from([0.95, 0.95, 0.75, 0.55])
 seed_sets = st.sampled_from([(1, 2), (1, 2), (1,), (2,)])
 
-# code is (script, module, config), or "adopted"; score is None after a crash; bound is the one then in the spec.
+# code is (script, module, config), or "adopted"; score is None after a crash; bound is that day's.
 Result = namedtuple("Result", "time code seed score bound")
 Recheck = namedtuple("Recheck", "time code seed score old")
 Act = namedtuple("Act", "time kind value")

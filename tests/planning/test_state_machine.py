@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from tests.harness import ACC
 from tests.planning.study import BEATS, TRAIN, Study
 
-# The checkpoint holds the score, so an evaluation gives that of its step's first trial, whatever luck is then.
+# The checkpoint holds the score, so an evaluation gives that of its step's first trial.
 luck = st.fixed_dictionaries(
     {"ours": st.sampled_from([0.95, 0.85]), "A": st.just(0.8), "B": st.sampled_from([0.8, 0.99])}
 )
