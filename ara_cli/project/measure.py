@@ -19,5 +19,10 @@ class Measurer:
         if entry["id"] not in self._known:
             judgement = self.project.judge(entry)
             (claim,) = self.project.details([entry], [judgement])
-            self._known[entry["id"]] = Measured(claim, judgement.criteria, partial(arm_samples, judgement))
+            self._known[entry["id"]] = Measured(
+                claim,
+                judgement.criteria,
+                partial(arm_samples, judgement),
+                has_real_seeds=all(trial.record.seed_is_known for trial in judgement.basis.trials),
+            )
         return self._known[entry["id"]]

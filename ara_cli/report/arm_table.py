@@ -58,6 +58,10 @@ def _places(series: Sequence[Series], axes: Sequence[str], measured: Measured) -
     return sorted(places, key=lambda place: [ranks[name] for ranks, name in zip(order, place, strict=True)])
 
 
+def _compared_axes(measured: Measured) -> set[str]:
+    return {axis for check in measured.criteria.checks for axis in check.versus}
+
+
 def _layout(measured: Measured, wanted: Table, series: Sequence[Series]) -> tuple[list[str], list[str]]:
     """Every axis that varies gets a place, so that nothing is averaged unasked."""
     rows = numbers.axis_names(wanted.rows, measured, "--rows")
@@ -69,13 +73,13 @@ def _layout(measured: Measured, wanted: Table, series: Sequence[Series]) -> tupl
     if left and not cols and len(rows + left) > 1 and len(wanted.numbers.metrics) == 1:
         narrow = [axis for axis in left if len(measured.axes[axis]) <= 8]
         cols = narrow[-1:]
-    return rows + [axis for axis in left if axis not in cols], cols
+    compared = _compared_axes(measured)  # they come last, so that rivals stand next to each other
+    return rows + sorted((axis for axis in left if axis not in cols), key=compared.__contains__), cols
 
 
 def _rival_axes(measured: Measured, rows: list[str], cols: list[str]) -> list[str]:
     """Values compete along the axes that the checks compare; failing that, down each column."""
-    compared = {axis for check in measured.criteria.checks for axis in check.versus}
-    if compared:
+    if compared := _compared_axes(measured):
         return [axis for axis in rows + cols if axis in compared]
     # What a check averages over, such as datasets, does not compete.
     averaged = {axis for check in measured.criteria.checks for axis in check.across}

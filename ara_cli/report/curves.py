@@ -26,6 +26,7 @@ ENDINGS: dict[Ending, str] = {
     "missed": "seed did not pass",
     "crashed": "no result",
 }
+_TIMINGS = ("runtime", "_per_second", "seconds", "time")
 _WORST_FIRST = ("crashed", "missed", "counted", "passed")
 
 
@@ -168,8 +169,8 @@ def training(claim: Detail, logs_of: LogsOf, most_points: int) -> Training:
     for trial, ending, curves in logged:
         for key, curve in curves:
             by_key.setdefault(key, []).append(_drawn(trial, ending, curve, most_points))
-    # A field that is logged once, such as a total, has room only after the real curves.
-    keys = sorted(by_key, key=lambda key: _is_single_points(by_key[key]))
+    # Totals, which are logged once, and timings have room only after the real curves.
+    keys = sorted(by_key, key=lambda key: (_is_single_points(by_key[key]), key.name.endswith(_TIMINGS)))
     left_out = [plural(unread, "more trial")] if unread else []
     left_out += [f"{key.name} ({key.tags})" if key.tags else key.name for key in keys[MOST_CHARTS:]]
     drawn_arms = {label_text(each.trial["arm"]) for each in logged if each.trial["arm"]}

@@ -25,6 +25,7 @@ FORMATS: dict[str, dict[str, None]] = {
 MOST_PANELS = 12
 _ALPHA = 0.025  # on each side
 _MOST_TICKS = 12
+_MOST_IN_A_COLUMN = 30  # means
 _MOST_VECTOR_DOTS = 2000
 # Okabe and Ito's colours, which the colour-blind can tell apart. The shapes do the same in grey print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -170,7 +171,7 @@ def _draw_group(panel: Any, points: list[tuple[float, Series]], index: int, join
 def _draw_panel(panel: Any, plot: Plot, series: Sequence[Series]) -> dict[str, Any]:
     at, numeric = places(plot.names)
     step = min(_gaps(list(at.values())), default=1.0)
-    room = step * (0.3 if numeric else 0.6) / max(2, len(plot.groups))  # for each group, beside the others
+    room = step * (0.15 if numeric else 0.6) / max(2, len(plot.groups))  # for each group, beside the others
     handles = {}
     for index, group in enumerate(plot.groups):
         shift = room * (index - (len(plot.groups) - 1) / 2)
@@ -183,14 +184,15 @@ def _draw_panel(panel: Any, plot: Plot, series: Sequence[Series]) -> dict[str, A
     slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len("  ".join(ticks)) > 36 else {}
     panel.set_xticks([at[name] for name in ticks], [one_line(name) for name in ticks], **slant)
     panel.set_xlim(min(at.values()) - step / 2, max(at.values()) + step / 2)
-    panel.set_xlabel(one_line(plot.x))
+    is_log = numeric and any(at[name] != float(name) for name in at)
+    panel.set_xlabel(one_line(f"{plot.x} (log scale)" if is_log else plot.x))
     panel.grid(axis="y", linewidth=0.4, color="#e3e3e3")
     panel.set_axisbelow(True)
     return handles
 
 
 def _draw_legend(figure: Any, handles: dict[str, Any], width: float) -> None:
-    room = max(1, int(width * 15 / (6 + max(map(len, handles)))))  # 15 letters to the inch
+    room = max(1, int(width * 14 / (6 + max(map(len, handles)))))  # 14 letters to the inch
     legend = figure.legend(handles.values(), ["?"] * len(handles), loc="outside upper center", ncols=room)
     # Set afterwards, since a legend leaves out a label that starts with an underscore.
     for label, name in zip(legend.get_texts(), handles, strict=True):
@@ -200,7 +202,8 @@ def _draw_legend(figure: Any, handles: dict[str, Any], width: float) -> None:
 def _draw(figure: Any, plot: Plot) -> None:
     columns = min(3, len(plot.panels))
     rows = math.ceil(len(plot.panels) / columns)
-    width = 3.4 if columns == 1 else 6.8  # inches: one column of a paper, or two
+    is_crowded = columns > 1 or len(plot.names) * len(plot.groups) > _MOST_IN_A_COLUMN
+    width = 6.8 if is_crowded else 3.4  # inches: one column of a paper, or two
     figure.set_size_inches(width, 0.8 + 1.9 * rows)
     panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
     handles = {}

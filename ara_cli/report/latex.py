@@ -22,7 +22,7 @@ _SIGNS = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
-    "`": r"\texttt{\char18}",
+    "`": r"\texttt{\char96}",
     "–": "--",
     "±": r"\ensuremath{\pm}",
     "×": r"\ensuremath{\times}",

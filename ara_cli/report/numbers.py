@@ -1,6 +1,7 @@
 """A metric in each arm of a claim, on the seeds that all the arms share."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -46,6 +47,7 @@ class Measured:
     claim: Detail
     criteria: Criteria
     samples: Callable[[str], list[Sample]]  # of the arms that its checks read
+    has_real_seeds: bool = True  # adopted results may only be numbered
     _known: dict[str, list[Series]] = field(default_factory=dict)
 
     @property
@@ -90,7 +92,7 @@ class Measured:
 
     def seeds_in_words(self, shown: Iterable[Series]) -> str:
         used = next((series.values for series in shown if series.values), None)
-        return seeds.described(used, self.claim) if used else ""
+        return seeds.described(used, self.claim, self.has_real_seeds) if used else ""
 
 
 def _shared_seeds(samples: Sequence[Sample]) -> list[int]:
@@ -112,6 +114,8 @@ def _usable(value: Any, metric: str) -> Any:
         items = [_usable(item, metric) for item in value]
         return items[0] if len(items) == 1 else items
     require_usable(value, metric)
+    if is_number(value) and abs(value) > sys.float_info.max:
+        raise NotFinite(f"'{metric}' is too large")
     return value
 
 

@@ -26,10 +26,10 @@ def named(seeds: Iterable[int]) -> str:
     return f"{noun} {', '.join(ranges(seeds))}"
 
 
-def described(seeds: Iterable[int], claim: Detail) -> str:
+def described(seeds: Iterable[int], claim: Detail, are_real: bool = False) -> str:
     """`seeds 1-5 and 5 drawn`. Drawn seeds are long random numbers, and adopted results may have none."""
     seeds = set(seeds)
-    if "adopted" in claim["flags"]:
+    if "adopted" in claim["flags"] and not are_real:
         return plural(len(seeds), "adopted result")
     drawn = {seed["seed"] for seed in claim["results"] if seed["drawn"]} & seeds
     chosen = seeds - drawn

@@ -129,6 +129,7 @@ def facts(claim: Detail) -> list[tuple[str, str]]:
         rows.append(("Downgraded", f"by {down['by']} on {down['at'][:10]}: {down['text']}"))
     rows.append(("Why", claim["why"]))
     rows += claim["flag_reasons"].items()
+    rows.append(("Earlier words", claim["earlier_statement"] or ""))
     if claim["min_pass_rate"] < 1:
         rows.append(
             ("Pass rate", f"the claim asks only that {claim['min_pass_rate'] * 100:g}% of seeds pass")

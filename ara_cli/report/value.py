@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ara_cli.errors import AraError
 from ara_cli.model.arm import Label, is_selected
 from ara_cli.model.criteria import is_number
-from ara_cli.report import numbers, seeds, standing
+from ara_cli.report import numbers, standing
 from ara_cli.report.digits import Digits
 from ara_cli.report.grid import Cell
 from ara_cli.report.numbers import Measured, Series
@@ -117,7 +117,7 @@ def quoted(measured: Measured, wanted: Value) -> Quoted:
     return Quoted(
         cell,
         unit="%" if wanted.numbers.percent and cell.is_number else "",
-        seeds=seeds.described(used, claim) if used else "",
+        seeds=measured.seeds_in_words([figure.series]),
         names_seeds=names_seeds and bool(used),
         warning=", ".join(standing.caveats(claim)),
     )

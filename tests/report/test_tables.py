@@ -170,3 +170,25 @@ print(len(rows), len(ara_cli.results("beats", root={str(study.root)!r})), rows[0
 """
     done = subprocess.run([sys.executable, "-c", script], env=study.env, capture_output=True, text=True)
     assert done.stdout == "18 18 0.869\n", done.stderr
+
+
+def test_adopted_results_name_their_seeds_only_if_they_have_any(project):
+    project.claim("REAL", probe=False)
+    project.claim("NUMBERED", probe=False)
+    project.write("real.csv", "seed,acc\n7,0.91\n8,0.93\n")
+    project.write("a/summary.json", {"acc": 0.91, "huge": 10**400})
+    project.write("b/summary.json", {"acc": 0.93, "huge": 1})
+    project.ara("adopt", "REAL", "real.csv")
+    project.ara("adopt", "NUMBERED", "a", "b")
+    words = ("value REAL acc", "value NUMBERED acc", "value NUMBERED huge")
+    found = filled(project, project.root / "page.md", *words)
+    assert found == ["0.92 (seeds 7-8)", "0.92 (2 adopted results)", "not finite"]
+
+
+def test_seeds_that_do_not_differ_earn_no_bold(project):
+    project.write("fixed.py", "import sys; print({'acc': float(sys.argv[1])})")
+    probe = {"command": "{python} fixed.py {level}", "matrix": {"level": [0.91, 0.99]}, "result": "stdout"}
+    project.claim(probe=probe)
+    project.ara("run", "C")
+    table = project.ara("table", "C", "acc").stdout
+    assert "| 0.99 | 0.990 |" in table and "seeds 1-2, which do not differ" in table and "**" not in table
