@@ -89,14 +89,15 @@ def current_trials(trials: Iterable[Trial], today: Today) -> list[Trial]:
     return current
 
 
-def _missed(seed: Seed, crashed: bool) -> bool:
+def _missed(seed: Seed, crashed: bool, reported: set[Rule]) -> bool:
+    """`reported` are the rules whose metric this version gave at all: no seed is to blame for the others."""
     for rule, reading in seed.readings.items():
-        if reading.state == "unusable" or (reading.state == "fail" and not rule.check.is_pooled):
+        if reading.state == "unusable" or (reading.state == "no_match" and rule in reported):
+            return True
+        if reading.state == "fail" and (reading.problem or not rule.check.is_pooled):
             return True
     if not seed.is_complete:
         return crashed
-    if seed.own.verdict != "pass":
-        return True
     pool = seed.finding.pool
     return pool is not None and pool.value is not None  # half a pool says nothing
 
@@ -107,7 +108,10 @@ def seeds_that_did_not_pass(table: Tally) -> list[int]:
     crashed = set()
     for cell in sheet.cells:
         crashed |= {seed for seed in sheet.grid.attempts(cell) if not sheet.grid.has_result(cell, seed)}
-    return [number for number, seed in table.seeds.items() if _missed(seed, number in crashed)]
+    reported = {
+        rule for seed in table.seeds.values() for rule, each in seed.readings.items() if each.is_valid
+    }
+    return [number for number, seed in table.seeds.items() if _missed(seed, number in crashed, reported)]
 
 
 def displaces_older_evidence(table: Tally) -> bool:

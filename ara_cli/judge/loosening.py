@@ -124,13 +124,17 @@ def _with_mended_path(rule: Rule, today: Criteria) -> Rule | None:
     return Rule(replace(rule.comparison, check=mended), rule.criteria)
 
 
-def _rule_to_hold(rule: Rule, table: Tally, trials: list[Trial], today: Criteria) -> Rule | None:
+def _rule_to_hold(
+    rule: Rule, table: Tally, trials: list[Trial], today: Criteria, ever_matched: bool
+) -> Rule | None:
     """The rule that the trials of this one version failed, if they did."""
     states = _states(rule, table)
     if not states:
         return None
     if states != {"no_match"}:
         return rule if _did_not_pass(rule, table, trials) else None
+    if ever_matched and not _was_asked(rule, trials):  # its path was right, for the code that it was asked of
+        return None
     mended = _with_mended_path(rule, today)
     if mended is None:
         return rule if _was_asked(rule, trials) and rule.check not in today.checks else None
@@ -165,13 +169,14 @@ def in_force(today: Criteria, binding: Sequence[Criteria], trials: Sequence[Tria
         dropped = [rule for rule in old_rules if not is_kept(rule, rules)]
         if not dropped and recorded.min_pass_rate <= rate:
             continue
-        for version in versions:
-            table = tally(recorded, old_rules, version)
-            for rule in dropped:
-                failed = _rule_to_hold(rule, table, version, today)
+        tables = [(version, tally(recorded, old_rules, version)) for version in versions]
+        for rule in dropped:
+            ever_matched = any(_states(rule, table) - {"no_match"} for _, table in tables)
+            for version, table in tables:
+                failed = _rule_to_hold(rule, table, version, today, ever_matched)
                 if failed and not is_kept(failed, rules) and not is_kept(failed, held):
                     held.append(failed)
-            if old_rules and recorded.min_pass_rate > rate and _missed_rate(recorded, table, version):
-                rate = recorded.min_pass_rate
+        if old_rules and any(_missed_rate(recorded, table, version) for version, table in tables):
+            rate = max(rate, recorded.min_pass_rate)
     rules = [rule for rule in rules if not any(_is_reroled(rule, old) for old in held)]
     return InForce(rules + held, held, rate)

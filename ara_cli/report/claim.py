@@ -118,7 +118,7 @@ def _headline(claim: Detail) -> Text:
 
 def claim_in_full(claim: Detail, full: bool = True) -> Iterator[str]:
     """`full` adds the history and provenance."""
-    table: list[RenderableType] = list(arm_tables(claim["axes"], claim["arms"]))
+    table: list[RenderableType] = list(arm_tables(claim["axes"], claim["arms"], claim["checks"]))
     if claim["checks"]:
         table += [checks_table(claim["checks"]), ""]
     statement = text(one_line(claim["statement"]))

@@ -14,6 +14,7 @@ from ara_cli.views import wording
 from ara_cli.views.view import ArmValue, CheckView
 
 MOST_ROWS = 24
+MOST_TABLES = 2
 _NAME_ON_ONE_LINE = 28
 _BOUND_WIDTH = 14
 _COLUMN_WIDTH = 21  # of "0.9512 ±0.012 (0.01)"
@@ -70,11 +71,16 @@ def _arms_table(axes: dict[str, list[str]], values: Sequence[ArmValue]) -> Table
     return table
 
 
-def arm_tables(axes: dict[str, list[str]], values: Sequence[ArmValue]) -> Iterator[RenderableType]:
-    """Methods by datasets, for each metric that is checked."""
-    for metric in dict.fromkeys(value["metric"] for value in values if value["seeds"] and axes):
+def arm_tables(
+    axes: dict[str, list[str]], values: Sequence[ArmValue], checks: Sequence[CheckView]
+) -> Iterator[RenderableType]:
+    """Methods by datasets, for the first metrics of the outcome. `ara table` has any other."""
+    outcomes = list(dict.fromkeys(check["metric"] for check in checks if check["role"] == "outcome"))
+    for metric in outcomes[:MOST_TABLES] if axes else ():
         own = [value for value in values if value["metric"] == metric]
-        seeds = max((value["seeds"] for value in own), key=len)
+        seeds = max((value["seeds"] for value in own), key=len, default=None)
+        if not seeds:
+            continue
         caption = f"{metric}: mean ±sd over {wording.seed_list(seeds)}"
         if any(value["chosen"] for value in own):
             caption += "; the tuned value in brackets"

@@ -60,7 +60,7 @@ def _exploration(run: RunView, claim: Detail) -> Iterator[str]:
         yield console.plain(f"{run['claim']}  exploratory run {run['run']}: recorded, not counted")
     checks = [check for check in run["checks"] if check["values"]]
     if checks or run["arms"]:
-        yield from rendered("", *arm_tables(run["axes"], run["arms"]))
+        yield from rendered("", *arm_tables(run["axes"], run["arms"], run["checks"]))
     if checks:
         yield from (*rendered(checks_table(checks), ""), f"These seeds alone would be {run['verdict']}.")
     if run["metrics"] and not run["serves_as_step"]:

@@ -184,3 +184,19 @@ def test_a_claim_on_shared_trials_is_post_hoc_unless_it_was_recorded_first():
     assert history.standing_of_sharer([check, BEATS], early) == "pilot_pass post_hoc"
     history.run({1: 0.5}, method="ours", dataset="xor")
     assert history.standing_of_sharer([check], early) == "mixed"
+
+
+def test_a_baseline_inside_the_script_may_become_an_arm():
+    inner = {"metric": "base_acc", "max": 0.65, "role": "control"}
+    history = History(checks=[ACC, inner])
+    history.run({seed: {"acc": 0.95 + seed / 1000, "base_acc": 0.5} for seed in (1, 2, 9)})
+    history.edit()
+    as_an_arm = inner | {"metric": "acc", "where": {"method": "A"}}
+    more = {"metric": "loss", "min": 0, "role": "sanity"}
+    history.state(
+        checks=[ACC | {"where": {"method": "ours"}}, as_an_arm, more], matrix={"method": ["ours", "A"]}
+    )
+    history.run(
+        lambda method: {seed: {"acc": {"ours": 0.95, "A": 0.5}[method], "loss": seed} for seed in (1, 2)}
+    )
+    assert (history.standing(), history.judge().basis.earlier_failures) == ("pilot_pass", 0)

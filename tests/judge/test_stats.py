@@ -74,3 +74,10 @@ def test_the_interquartile_mean_agrees_with_scipys_stratified_bootstrap():
     ).confidence_interval
     assert value == pytest.approx(trimmed(*scores))
     assert (lower, upper) == pytest.approx(tuple(interval), abs=0.003)
+
+
+def test_the_interquartile_mean_agrees_with_rliable():
+    """The figures are those of rliable 1.2.0's aggregate_iqm and get_interval_estimates, on 20,000 samples."""
+    value, *interval = interquartile_mean(scores_on_three_datasets())
+    assert value == pytest.approx(0.7138298945612074)
+    assert interval == pytest.approx([0.68841, 0.74097], abs=0.002)
