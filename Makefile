@@ -23,10 +23,11 @@ frameworks: bytecode $(FRAMEWORKS)/.installed
 	ARA_FRAMEWORKS=$(CURDIR)/$(FRAMEWORKS) $(BIN)/pytest tests/frameworks
 
 stress: bytecode
-	ARA_STRESS=1 $(PYTEST) tests/runner/test_stress.py tests/commands/test_state_machine.py
+	ARA_STRESS=1 $(PYTEST) $(wildcard tests/*/test_stress*.py tests/*/test_state_machine.py) tests/judge/test_simulation.py
 
 bench: bytecode bench/.peers/.installed
 	$(BIN)/python -m bench.peers
+	$(BIN)/python -m bench.watching
 
 bench-scale: bytecode
 	$(BIN)/python -m bench.scale
@@ -59,5 +60,5 @@ $(FRAMEWORKS)/.installed: tests/frameworks/requirements.txt
 
 bench/.peers/.installed:
 	$(PYTHON) -m venv bench/.peers
-	bench/.peers/bin/python -m pip install --quiet dvc falsify
+	bench/.peers/bin/python -m pip install --quiet dvc falsify hydra-core hydra-joblib-launcher
 	touch $@

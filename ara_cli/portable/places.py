@@ -43,6 +43,11 @@ def never_counts(name: str) -> bool:
     return name in NEVER_NAMES or name.startswith(_NEVER_STARTS) or name.endswith(_NEVER_ENDS)
 
 
+def is_litter(key: str) -> bool:
+    """What editors and the like leave in a folder."""
+    return re.search(r"(^|/)[.#]|(~|\.pyc|\.swp|\.orig)$", key) is not None
+
+
 def is_outside(key: str) -> bool:
     return key.startswith(("../", "~/", "/")) or key == ".."
 

@@ -122,7 +122,7 @@ class Code:
             import_roots=list(search.import_roots),
             data=list(self.probe.data),
             outputs=output_patterns(self.probe),
-            written=self.written,
+            written=sorted({*self.written, *search.targets()}),
             names=names,
             folders=folders,
             ignored=search.scanner.checkout.ignored_folders() if in_place else [],

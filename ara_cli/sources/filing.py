@@ -164,8 +164,9 @@ class _Filing:
             return None
         # People edit and check out these while trials run, so their time does not tell who wrote them.
         is_authored = touch["is_text"] or self.checkout.tracks(key)
+        has_known_writer = globs.matcher(journal.written_here(self.checkout))(key)
         digest = "" if touch["huge"] else self.digest_as_used(touch)
-        return Leftover(digest, 0 if is_authored else touch["modified"])
+        return Leftover(digest, 0 if is_authored or has_known_writer else touch["modified"])
 
     def use(self) -> Use:
         used = self.used

@@ -7,7 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from ara_cli.hashing import hash_bytes
 from ara_cli.model.trial import Trial
 from ara_cli.model.version import DECLARED, Source, Version
+from ara_cli.portable import globs
+from ara_cli.portable.literals import is_code
 from ara_cli.portable.places import is_outside
+from ara_cli.sources import journal
+from ara_cli.sources.feeding import span
 from ara_cli.sources.measure import can_be_compared
 from ara_cli.sources.scanner import Scanner
 
@@ -21,13 +25,13 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _why_not_compared(source: Source) -> str:
-    if source.place.startswith("@"):
-        return f"it is on the host {source.place[1:]}"
     if source.kind == "data":
-        return "data of another machine" if source.place else "data that is not here"
+        return "data not compared, as this machine does not have what the run used"
+    if source.place.startswith("@"):
+        return f"code not compared, as it is on the host {source.place[1:]}"
     if is_outside(source.path):
-        return "outside the project, and the trial ran in another checkout"
-    return "git-ignored or written by a probe, and the trial ran in another checkout"
+        return "code not compared, as it is outside the project and the run was in another checkout"
+    return "files not compared, as they are git-ignored or generated and the run was in another checkout"
 
 
 def _not_compared(versions: Sequence[Version], scanner: Scanner) -> Iterator[str]:
@@ -37,7 +41,7 @@ def _not_compared(versions: Sequence[Version], scanner: Scanner) -> Iterator[str
             if not can_be_compared(source, version, scanner):
                 by_reason.setdefault(_why_not_compared(source), set()).add(source.path)
     for reason, paths in sorted(by_reason.items()):
-        yield f"not compared: {_some(sorted(paths))} ({reason})"
+        yield f"{reason}: {_some(sorted(paths))}"
 
 
 def untracked(sources: Iterable[Source], scanner: Scanner) -> list[str]:
@@ -49,6 +53,27 @@ def untracked(sources: Iterable[Source], scanner: Scanner) -> list[str]:
     if not lacking:
         return []
     return [f"git does not track {_some(lacking)}; in a clone that lacks a source, the evidence is stale"]
+
+
+def _may_be_outputs(trials: Sequence[Trial], today: Sequence[Version], scanner: Scanner) -> Iterator[str]:
+    """Files that make the evidence stale only because a source names them."""
+    named = {
+        each.path for now in today for each in now.sources if each.found in ("entry", "named", "in folder")
+    }
+    versions = {trial.version for trial in trials if trial.version}
+    changed = {change.name for version in versions for now in today for change in version.changes(now)}
+    by_a_probe = globs.matcher(journal.written_here(scanner.checkout))
+    suspects = []
+    for key in sorted(named & changed):
+        stamp = os.stat(f"{scanner.root}/{key}").st_mtime if os.path.isfile(f"{scanner.root}/{key}") else 0
+        during_a_trial = any(span(trial)[0] <= stamp <= span(trial)[1] for trial in trials)
+        if not is_code(key) and stamp and (during_a_trial or by_a_probe(key)):
+            suspects.append(key)
+    if suspects:
+        yield (
+            f"a probe may have written {_some(suspects)}; if this one does not read it, "
+            "add it to probe.outputs, which needs no rerun"
+        )
 
 
 def _variables(trials: Sequence[Trial]) -> Iterator[str]:
@@ -111,6 +136,7 @@ def remarks(trials: Sequence[Trial], today: Sequence[Version], scanner: Scanner)
     return [
         *_not_compared(versions, scanner),
         *untracked(revealed, scanner),
+        *_may_be_outputs(trials, today, scanner),
         *_variables(trials),
         *_libraries(trials),
     ]

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from ara_cli.model.version import DECLARED, Found
 from ara_cli.portable import globs
 from ara_cli.portable.literals import file_like_literals, is_code, is_config, is_python, is_shell
-from ara_cli.portable.places import Places, is_outside
+from ara_cli.portable.places import Places, is_litter, is_outside
 from ara_cli.portable.trees import MANY_FILES
 from ara_cli.sources import modules, words
 from ara_cli.sources.imports import imported_names
@@ -20,7 +20,6 @@ from ara_cli.spec.claim import Probe
 Folders = tuple[str, ...]
 
 _SPECS = re.compile(r"claims/.*\.ya?ml")
-_LITTER = re.compile(r"(^|/)\.|(~|\.pyc|\.swp|\.orig)$")
 
 
 def output_patterns(probe: Probe) -> list[str]:
@@ -236,7 +235,7 @@ class Search:
             self.large_folders.append(folder)
             return
         for key in map(self.places.key, paths):
-            if not _LITTER.search(key[len(folder) :]) and not _SPECS.fullmatch(key) and self._counts(key):
+            if not is_litter(key[len(folder) :]) and not _SPECS.fullmatch(key) and self._counts(key):
                 self._note(key, "in folder")
 
     def _add_entry_module(self, name: str, bases: Folders, roots: Folders) -> bool:
@@ -283,6 +282,10 @@ class Search:
             texts = [text for text in (*literals.texts, *literals.targets) if re.search(r"/|\.[^\W\d]", text)]
             files += self._keys(texts, _unique(*(bases for _, bases in self.names), [posixpath.dirname(key)]))
         return _as_patterns(files), _as_patterns(folders)
+
+    def targets(self) -> list[str]:
+        """Patterns of what the command or a wrapper plainly writes to."""
+        return _as_patterns(self._targets)
 
     def import_folders(self) -> list[str]:
         """Those that a wrapper puts on PYTHONPATH."""

@@ -22,7 +22,7 @@ _COMMENT = re.compile(r"""(\\.|"[^"\n]*"|'[^'\n]*')|(?<!\S)#.*""")
 _SEPARATORS = (";", "&", "|", "\n")
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
 _CHANGES_FOLDER = ("cd", "pushd", "-C", "--directory", "--project")
-_READS_NO_FOLDER = ("mkdir", "rm", "rmdir", "echo", "printf")
+_READS_NO_FOLDER = ("mkdir", "rmdir", "echo", "printf")
 _MAX_NESTING = 3
 
 
@@ -101,7 +101,7 @@ def _read_word(word: str, before: str, program: str, names: Names) -> None:
         names.scripts += _spellings(word)
     elif word == "make":
         names.files.append("Makefile")
-    else:
+    elif before not in _SEPARATORS and word != "python":  # a program is no folder, even if one has its name
         names.folders += _whole_values(word)
     names.files += _spellings(word)
 
@@ -109,13 +109,14 @@ def _read_word(word: str, before: str, program: str, names: Names) -> None:
 def read_words(words: list[str], names: Names, depth: int = 0) -> None:
     program = ""  # the latest word that is no option
     first = ""  # the first word of the shell command that we are in
-    for before, word in zip(["\n", *words], words, strict=False):
+    for before, word, after in zip(["\n", *words], words, [*words[1:], "\n"], strict=False):
         if not before.startswith("-"):
             program = before.rpartition("/")[2]
         if before in _SEPARATORS:
             first = word
         names.resets_path |= "PYTHONPATH" in word
-        if _WRITES_NEXT.fullmatch(before) or _WRITES_NEXT.fullmatch(word.partition("=")[0]):
+        is_replaced = first == "rm" or (first in ("cp", "mv") and after in _SEPARATORS)
+        if is_replaced or _WRITES_NEXT.fullmatch(before) or _WRITES_NEXT.fullmatch(word.partition("=")[0]):
             names.targets += _whole_values(word)
         elif first in _READS_NO_FOLDER:
             names.files += _spellings(word)

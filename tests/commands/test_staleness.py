@@ -69,7 +69,7 @@ def test_everything_else_leaves_it_fresh(lab):
         lab.edit(name)
     lab.write("src/pkg/__pycache__/deep.cpython-311.pyc", "junk")
     lab.write("scripts/train.py", FILES["scripts/train.py"].replace("\n", "\r\n").encode())
-    lab.claim(probe={**SPEC, "timeout": "2h"}, statement="Other words.", seeds=[2, 1])
+    lab.claim(probe={**SPEC, "timeout": "2h"}, notes="Other words.", seeds=[2, 1])
     assert lab.standing() == "pilot_pass"
 
 
@@ -78,7 +78,6 @@ def test_everything_else_leaves_it_fresh(lab):
     [
         ({"params": {"extra": "x"}}, "param extra configs/by_param.yaml -> x"),
         ({"env": {"A": "1"}}, "env A added"),
-        ({"result": "stdout"}, "result changed"),
         ({"command": SPEC["command"] + " --fast"}, "command changed"),
     ],
 )
@@ -159,12 +158,22 @@ def test_a_function_from_an_installed_package_is_fingerprinted(project, tmp_path
     assert project.show()["changed"] == ["theirs/core.py changed"]
 
 
-def test_a_file_that_the_probe_writes_can_be_declared(project):
+def test_a_file_that_the_probe_writes_is_no_source(project):
     project.write("probe.py", "import sys, time; open(sys.argv[1], 'w').write(str(time.time()))\n" + PROBE)
     project.claim(probe={"command": "{python} probe.py model.pt"})
+    project.write("model.pt", "from a run by hand")
+    project.ara("run", "C")
+    assert project.standing() == "pilot_pass"
+
+
+def test_a_tracked_file_that_a_shell_rewrites_can_be_declared(project):
+    project.write("probe.py", "import os; os.system('date +%N >' + 'model.pt')\n" + PROBE)
+    project.claim(seeds=[1])
+    project.write("model.pt", "")
+    project.commit()
     project.ara("run", "C", code=None)
     assert "probe.outputs" in project.ara("show", "C").text
-    project.claim(probe={"command": "{python} probe.py model.pt", "outputs": ["*.pt"]})
+    project.claim(seeds=[1], probe={"outputs": ["*.pt"]})
     assert project.standing() == "pilot_pass"
 
 

@@ -1,5 +1,7 @@
 """Trials that feed each other by accident are caught, and those that only share a cache are left in peace."""
 
+from textwrap import dedent
+
 import pytest
 
 from tests.sources.labs import amend_probe, assert_all_pass, script_claim, stale, standings
@@ -44,8 +46,12 @@ def test_two_claims_that_share_a_checkpoint_crash_too(project):
 
 
 def test_a_checkpoint_may_be_resumed_only_by_the_version_that_wrote_it(project, helpers):
-    body = "path = f'ckpt{seed}.pt'\nif not os.path.exists(path): save(path, str(acc))\nelse: acc = float(load(path))"
-    script_claim(project, "C", helpers + body, (1, 2))
+    body = """
+        path = f'ckpt{seed}.pt'
+        if os.path.exists(path): acc = float(load(path))
+        else: save(path, str(acc))
+    """
+    script_claim(project, "C", helpers + dedent(body), (1, 2))
     project.ara("run", "C", "--jobs", 1)
     project.ara("run", "C", "--jobs", 1)
     assert project.standing() == "pilot_pass"
@@ -59,8 +65,11 @@ def test_a_checkpoint_may_be_resumed_only_by_the_version_that_wrote_it(project, 
 
 
 def test_running_again_does_not_launder_an_old_checkpoint(project):
-    body = "if os.path.exists('c.pt'): acc = float(load('c.pt').split()[0])\nsave('c.pt', f'{acc} {time.time()}')"
-    script_claim(project, "C", WRITES["python"] + LOAD + body)
+    body = """
+        if os.path.exists('c.pt'): acc = float(load('c.pt').split()[0])
+        save('c.pt', f'{acc} {time.time()}')
+    """
+    script_claim(project, "C", WRITES["python"] + LOAD + dedent(body))
     project.write("c.pt", "0.99")
     assert "c.pt, which was there before, and changed it" in project.ara("run", "C", code=3).text
     assert "which an invalid trial wrote" in project.ara("run", "C", code=3).text
@@ -74,7 +83,10 @@ def test_the_two_ways_out_need_no_rerun(project):
             open('cache/set.bin', 'w').write('rows')
         open('cache/set.bin').read()
     """
-    adds = "old = open('all.json').read() if os.path.exists('all.json') else ''\nopen('all.json', 'w').write(old + 'x')"
+    adds = """
+        old = open('all.json').read() if os.path.exists('all.json') else ''
+        open('all.json', 'w').write(old + 'x')
+    """
     script_claim(project, "download", download, (1, 2))
     script_claim(project, "adds", adds, (1, 2))
     script_claim(project, "appends", "open('log.csv', 'a').write('x')", (1, 2))
@@ -108,7 +120,11 @@ def test_a_file_that_an_old_version_wrote_is_a_source_once_someone_edits_it(proj
 
 
 def test_a_claim_that_reads_what_another_writes_runs_after_it_and_goes_stale(project):
-    body = "time.sleep(0.3); os.makedirs('ckpts', exist_ok=True); open(f'ckpts/{seed}', 'w').write(str(time.time()))"
+    body = """
+        time.sleep(0.3)
+        os.makedirs('ckpts', exist_ok=True)
+        open(f'ckpts/{seed}', 'w').write(str(time.time()))
+    """
     script_claim(project, "train", body)
     script_claim(project, "eval", "open(sys.argv[1]).read()", words="ckpts/{seed}")
     project.commit()

@@ -10,7 +10,8 @@ from ara_cli.watch import Watch
 from tests.harness import Project
 
 FILES = {
-    "run.sh": 'HERE=$(dirname "$0")\ncd tools  # see notes.txt\nexport PYTHONPATH=lib\n"$1" train.py > log.txt\n',
+    "run.sh": 'HERE=$(dirname "$0")\ncd tools  # see notes.txt\n'
+    'export PYTHONPATH=lib\n"$1" train.py > log.txt\n',
     "tools/train.py": "import beside, pkg.deep\r\nopen('opened.json')\r\n",
     "tools/beside.py": "import importlib\nimportlib.import_module('plugin')\n",
     "plugin.py": "",

@@ -6,11 +6,9 @@ import shutil
 
 from tests.sources.labs import amend_probe, assert_all_pass, records, script_claim, stale
 
-READ_ALL = "for folder, _, names in os.walk('{0}'[::-1]):\n    for name in names: open(f'{{folder}}/{{name}}').read()"
-
 
 def reads_all(folder):
-    return READ_ALL.format(folder[::-1])
+    return f"for at, _, names in os.walk('{folder}'):\n    for name in names: open(f'{{at}}/{{name}}').read()"
 
 
 def test_a_clone_compares_what_git_gave_it_and_says_what_it_did_not(project):
@@ -34,8 +32,8 @@ def test_a_clone_compares_what_git_gave_it_and_says_what_it_did_not(project):
     project.commit()
     clone = project.clone()
     assert_all_pass(clone)
-    assert "not compared: local.json" in clone.ara("show", "ignored").text
-    assert "not compared: corpus" in clone.ara("show", "partial").text
+    assert "the run was in another checkout: local.json" in clone.ara("show", "ignored").text
+    assert "does not have what the run used: corpus" in clone.ara("show", "partial").text
     for lab in (project, clone):
         for name in ("local.json", "table.csv", "../lib/outer.py"):
             lab.write(name, "2")
@@ -49,7 +47,7 @@ def test_run_warns_of_a_source_that_git_does_not_track(project):
     script_claim(project, "C", "open('co' + 'nf.json').read()")
     project.commit()
     project.write("conf.json", "1")
-    assert "git does not track conf.json" in project.ara("run", "C").text
+    assert "does not track conf.json" in project.ara("run", "C").text
     project.commit()
     assert "does not track" not in project.ara("run", "C").text
 

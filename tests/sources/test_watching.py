@@ -44,7 +44,8 @@ SCRIPTS = {
     "pool": (
         "conf/pool.txt",
         "import multiprocessing as m, pathlib\n"
-        "with m.get_context('fork').Pool(1) as p: p.map(pathlib.Path.read_text, [pathlib.Path('conf/po' + 'ol.txt')])",
+        "with m.get_context('fork').Pool(1) as p:\n"
+        "    p.map(pathlib.Path.read_text, [pathlib.Path('conf/po' + 'ol.txt')])",
     ),
     "literal": ("conf/x.h5", "PATH = 'conf/x.h5'  # as h5py, which opens it from C, would be given it"),
     "joined": ("conf/y.h5", "PATH = os.path.join('conf', 'y.h5')"),
@@ -287,4 +288,25 @@ def test_shell_variables_and_upgraded_libraries_are_shown(project, tmp_path):
     assert "fakelib 1.0 then" not in shown
     install("2.0")
     assert "fakelib 1.0 then, 2.0 here" in project.ara("show", "C").text
+    assert project.standing() == "pilot_pass"
+
+
+def test_work_on_a_named_folder_during_a_run_is_not_taken_for_the_trials(project):
+    project.write("conf/a.yaml", "a: 1")
+    body = "open('../began', 'w').close()\nwhile not os.path.exists('../go'): time.sleep(0.02)"
+    script_claim(project, "C", body, words="conf")
+    running = project.start("run", "C")
+    wait_for((project.root.parent / "began").exists)
+    for name in ("conf/new.yaml", "conf/.a.yaml.swp", "../go"):
+        project.write(name, "")
+    running.communicate()
+    assert project.show()["changed"] == ["conf/new.yaml added"]
+
+
+def test_a_config_that_a_wrapper_generates_is_no_source(project):
+    script_claim(project, "C", "open(sys.argv[1]).read()")
+    project.write("run.sh", 'echo "seed: $ARA_SEED" > made.yaml\n"$1" C.py made.yaml\n')
+    command_claim(project, "C", "sh run.sh {python}", (1, 2))
+    project.write("made.yaml", "from a run by hand")
+    project.ara("run", "C", "--jobs", 1)
     assert project.standing() == "pilot_pass"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import os
+import re
 import sys
 from typing import Any, TypedDict
 
@@ -22,18 +23,10 @@ from .trial import NoResult, TrialFolder
 
 __all__ = ["SourcesJob"]
 
-# These differ from one shell or trial to the next, and say nothing of the experiment.
-_ROUTINE_VARIABLES = (
-    "HOME",
-    "USER",
-    "PATH",
-    "PWD",
-    "OLDPWD",
-    "SHELL",
-    "TMPDIR",
-    "PYTHONPATH",
-    "BASH_ENV",
-    "_",
+# These say nothing of the experiment, or ara sets them itself.
+_ROUTINE_VARIABLE = re.compile(
+    r"HOME|USER|PATH|(OLD)?PWD|SHELL|TMPDIR|BASH_ENV|_|PYTHON(PATH|UNBUFFERED)|CUBLAS_WORKSPACE_CONFIG"
+    r"|CUDA_(VISIBLE_DEVICES|DEVICE_ORDER)|(OMP|MKL|OPENBLAS)_NUM_THREADS|(ARA|SLURM)_.*"
 )
 
 
@@ -178,9 +171,7 @@ def _crash(notes: Notes, survey: Survey) -> str:
 def _variables(names: set[str], job: SourcesJob) -> dict[str, str]:
     hashes = {}
     for name in sorted(names & os.environ.keys()):
-        is_routine = (
-            name in _ROUTINE_VARIABLES or name in job["set_by_spec"] or name.startswith(("ARA_", "SLURM_"))
-        )
+        is_routine = _ROUTINE_VARIABLE.fullmatch(name) or name in job["set_by_spec"]
         if not is_routine and not is_credential(name, os.environ[name]):
             hashes[name] = hash_bytes(os.fsencode(os.environ[name]))[:16]
     return hashes

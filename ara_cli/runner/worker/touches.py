@@ -12,7 +12,7 @@ from collections import Counter
 
 from ...hashing import Hasher
 from ...portable import globs, literals, trees
-from ...portable.places import Places, is_outside
+from ...portable.places import Places, is_litter, is_outside
 from ...portable.watching import Folder, SourcesJob, Touch
 from .hook import sitecustomize as hook
 from .notes import Notes, Sighting, Stamp, as_stamp
@@ -79,7 +79,7 @@ class Survey:
             self._sightings.setdefault(key, [])
         if self.job["resets_path"] and not notes.was_watching:
             self._assume_all_code()
-        self._find_unseen_writes()
+        self._find_unseen_writes(notes.was_watching)
         listings = {folder: self._list(folder) for folder in crowded}
         self._group_many_writes()
         in_crowded = globs.matcher(map(globs.escape, crowded))
@@ -119,12 +119,19 @@ class Survey:
         root = globs.escape(self.places.root)
         return [path for pattern in patterns for path in glob.glob(f"{root}/{pattern}")]
 
-    def _find_unseen_writes(self) -> None:
+    def _find_unseen_writes(self, was_watching: bool) -> None:
         """A shell or C code raises no audit event, but the sources mostly name what it writes."""
         paths = self._matches(self.job["names"])
         for folder in filter(os.path.isdir, self._matches(self.job["folders"])):
-            if not self._is_data(self.key(folder)) and self.places.may_count(self.key(folder)):
-                paths += trees.walk(folder)
+            key = self.key(folder)
+            if self._is_data(key) or not self.places.may_count(key):
+                continue
+            # A config that appears among others, and that no Python of the trial wrote, is someone's work.
+            holds_sources = was_watching and any(globs.is_within(each, key) for each in self.job["declared"])
+            for path in trees.walk(folder):
+                is_authored = holds_sources and (literals.is_code(path) or literals.is_config(path))
+                if not is_authored and not is_litter(path[len(folder) :]):
+                    paths.append(path)
         for path in paths:
             if self._is_new(stamp_of(path)) and self.places.may_count(self.key(path)):
                 self._sightings.setdefault(self.key(path), [])

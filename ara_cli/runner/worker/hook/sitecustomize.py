@@ -216,6 +216,8 @@ def _on_import(name: str, file: str | None, *_: object) -> None:
 def _note_crash(error: BaseException, code: object) -> None:
     import traceback
 
+    if "--multiprocessing-fork" in getattr(sys, "orig_argv", ()):  # its parent answers for it
+        return
     in_own_code = any(
         _is_own(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__)
     )
