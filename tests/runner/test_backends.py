@@ -120,7 +120,10 @@ def test_data_is_linked_and_large_outputs_stay_on_the_host(anywhere):
     (lab.state / "sets/wmt/a.txt").write_text("only there")
     lab.run()
     record = lab.records()[1]
-    assert lab.results()[1]["text"] == "only there" and record["data"]["sets/wmt"]
+    assert lab.results()[1]["text"] == "only there"
+    assert [
+        source["path"] for source in record["sources"] if source["kind"] == "data" and source["digest"]
+    ] == ["sets/wmt"]
     place = record["kept"]["model.pt"]["place"]
     assert Path(place.replace("far:<workdir>", str(lab.workdir))).stat().st_size == 6_000_000
     assert str(lab.root.parent).encode() not in lab.committed()

@@ -189,7 +189,8 @@ def test_a_partitions_time_limit_caps_ours_and_refuses_the_users(on_slurm):
     ask = "['squeue', '-h', '-j', os.environ['SLURM_JOB_ID'], '-o', '%l']"
     lab.script(f"report(limit=subprocess.check_output({ask}, text=True).strip())", seeds=[1], timeout="2h")
     lab.use(slurm={"partition": "short", "time": "1:00:00"})
-    assert "time limit is invalid" in lab.run(code=3).text
+    assert "over the partition's limit" in lab.run(code=3).text
+    assert lab.states() == {1: "not_started"}
     lab.use(slurm={"partition": "short"})
     lab.run()
     assert lab.results()[1]["limit"] == "30:00"

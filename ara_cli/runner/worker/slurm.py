@@ -37,6 +37,7 @@ _LOG_WORDS = (
     ("oom_kill", "OUT_OF_MEMORY"),
     (" CANCELLED AT ", "CANCELLED"),
 )
+_TOO_LONG = ("PENDING", "PartitionTimeLimit")  # sbatch takes such a job, and it waits for ever
 _QUEUE_IS_FULL = "MaxSubmit|job submit limit"
 
 
@@ -63,12 +64,6 @@ def _task_numbers(plan: Plan) -> dict[tuple[str, int], int]:
 
 
 def check(plan: Plan, devices: set[tuple[str, int]]) -> str:
-    if sbatch.option(plan["options"], "time", "t"):
-        try:
-            sbatch.try_options(plan["options"])
-        except Refusal as refusal:
-            if sbatch.says(refusal, "time limit is invalid"):  # sbatch would take it, and never start it
-                raise
     if sbatch.asks_for_gpus(plan["options"]) and all(device == "cpu" for device, _ in devices):
         return "the seeds run on the CPU, though the job asks Slurm for GPUs; pass --device cuda to use them"
     return ""
@@ -216,6 +211,7 @@ def _latest_news(batch: Batch, plan: Plan, wanted: Wanted) -> News:
         _submit_the_rest(batch, plan)
     try:
         news.ask(_arrays(batch), [numbers[trial] for trial in trials])
+        _cancel_tasks(batch, [task for task, state in news.states.items() if state == _TOO_LONG])
         news.problem = ""
     except Refusal as refusal:  # the controller is busy or restarting: the jobs may be fine
         news.problem = f"Slurm to answer ({refusal.args[0]})"
@@ -267,6 +263,8 @@ def verdicts(batch: Batch, plan: Plan, wanted: Wanted) -> Verdicts:
         state, why = news.states.get(task, ("", ""))
         if news.problem or array not in news.asked:
             return Verdict("active", cause=news.problem, overrules=True)
+        if (state, why) == _TOO_LONG:
+            return Verdict("ended", "not_started", "its `time` is over the partition's limit (MaxTime)")
         if state and state not in _OVER:
             reason = f"Slurm: {state} ({why})" if state == "PENDING" else ""
             return Verdict("active", cause=reason, overrules=True)
@@ -286,12 +284,17 @@ def verdicts(batch: Batch, plan: Plan, wanted: Wanted) -> Verdicts:
 
 
 def cancel(batch: Batch, plan: Plan, job: str) -> None:
-    arrays, numbers = _arrays(batch), _task_numbers(plan)
+    numbers = _task_numbers(plan)
+    seeds = [seed for seed in plan["seeds"][job] if not os.path.exists(batch.trial_files(job, seed).done)]
+    _cancel_tasks(batch, [numbers[job, seed] for seed in seeds])
+
+
+def _cancel_tasks(batch: Batch, tasks: list[int]) -> None:
+    arrays = _arrays(batch)
     by_cluster: dict[str, list[str]] = {}
-    for seed in plan["seeds"][job]:
-        task = numbers[job, seed]
+    for task in tasks:
         array = _array_of(task, arrays)
-        if array and array.number and not os.path.exists(batch.trial_files(job, seed).done):
+        if array and array.number:
             by_cluster.setdefault(array.cluster, []).append(f"{array.number}_{task - array.first}")
     for cluster, elements in by_cluster.items():
         sbatch.ask("scancel", *sbatch.on_cluster(cluster), "--quiet", *elements)
