@@ -66,8 +66,9 @@ class Filling(NamedTuple):
 
 
 def text(words: str) -> str:
-    # Two dashes, commas or quotes in a row would be set as one sign.
-    return re.sub(r"([-,'])(?=\1)", "\\1\0", one_line(words)).translate(_TRANSLATION).replace("\0", "{}")
+    words = re.sub(r"(?<![^\s(\[])-(?=\d)", "−", one_line(words))  # or a line could end after the sign
+    words = re.sub(r"([-,'])(?=\1)", "\\1\0", words)  # two dashes, commas or quotes would be set as one sign
+    return words.translate(_TRANSLATION).replace("\0", "{}")
 
 
 def _number(digits: str) -> str:

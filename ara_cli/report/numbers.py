@@ -12,7 +12,7 @@ from ara_cli.judge import stats
 from ara_cli.model.arm import Label, Selection, is_selected, label_text
 from ara_cli.model.criteria import Criteria, is_number
 from ara_cli.model.trial import NoMatch, NotFinite, Result, Unusable
-from ara_cli.readers.metrics import nearest_paths, require_usable
+from ara_cli.readers.metrics import nearest_paths, require_usable, shown
 from ara_cli.readers.stored import brief
 from ara_cli.report import seeds
 from ara_cli.report.words import Numbers, unquoted
@@ -90,8 +90,8 @@ class Measured:
             raise _unknown(self.claim["id"], metric, *unmatched[0])
         return found
 
-    def seeds_in_words(self, shown: Iterable[Series]) -> str:
-        used = next((series.values for series in shown if series.values), None)
+    def seeds_in_words(self, among: Iterable[Series]) -> str:
+        used = next((series.values for series in among if series.values), None)
         return seeds.described(used, self.claim, self.has_real_seeds) if used else ""
 
 
@@ -148,9 +148,8 @@ def difference(first: Series, second: Series) -> Series:
 def require_numbers(series: Series) -> None:
     for value in series.values.values():
         if not is_number(value):
-            raise AraError(
-                f"that takes a number, and the metric is {value!r:.40}", "name a metric that is one"
-            )
+            hint = "a table, a figure, --percent, --digits, --across and --versus take one number a seed"
+            raise AraError(f"the metric is {shown(value)}, which is not a number", hint)
 
 
 def axis_names(given: Iterable[str], measured: Measured, option: str) -> list[str]:
@@ -250,9 +249,9 @@ def varying_axes(labels: Sequence[Label]) -> list[str]:
     return [axis for axis in labels[0] if len({label.get(axis) for label in labels}) > 1]
 
 
-def scope(measured: Measured, wanted: Numbers, shown: Sequence[Series], placed: Sequence[str]) -> list[str]:
+def scope(measured: Measured, wanted: Numbers, series: Sequence[Series], placed: Sequence[str]) -> list[str]:
     """What a reader must know of the axes that a table or a figure does not show."""
-    parts = [f"{axis}={name}" for axis, name in shown[0].label.items() if axis not in placed]
+    parts = [f"{axis}={name}" for axis, name in series[0].label.items() if axis not in placed]
     where = selection(wanted.where, measured)
     for axis in axis_names(wanted.across, measured, "--across"):
         only = f" ({', '.join(where[axis])})" if axis in where else ""

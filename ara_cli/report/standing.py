@@ -71,7 +71,7 @@ def seed_count(claim: Summary) -> str:
     else:
         words = f"{count['passed']} of {total} passed"
     if count["plain"]:
-        words += ", with no confidence bound"
+        words += "; a check has no confidence bound"
     return words
 
 
@@ -129,7 +129,6 @@ def facts(claim: Detail) -> list[tuple[str, str]]:
         rows.append(("Downgraded", f"by {down['by']} on {down['at'][:10]}: {down['text']}"))
     rows.append(("Why", claim["why"]))
     rows += claim["flag_reasons"].items()
-    rows.append(("Earlier words", claim["earlier_statement"] or ""))
     if claim["min_pass_rate"] < 1:
         rows.append(
             ("Pass rate", f"the claim asks only that {claim['min_pass_rate'] * 100:g}% of seeds pass")

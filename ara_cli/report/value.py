@@ -76,9 +76,11 @@ def _of_check(checks: list[CheckView], measured: Measured, wanted: Value) -> _Fi
     _require_one([each["against"] for each in found], claim, "--versus")
     check = found[0]
     values = {entry["seed"]: entry["value"] for entry in check["values"] if not entry["problem"]}
-    series = Series(check["arm"], values, gap="" if values else numbers.NO_RESULT)
-    if values and len(values) < len(check["values"]):
-        series = Series(check["arm"], gap="not finite")
+    series = Series(check["arm"], values)
+    if len(values) < len(check["values"]):  # a mean of the other seeds would hide it
+        series = Series(check["arm"], gap="no value")
+    elif check["value"] is None:
+        series = Series(check["arm"], gap=numbers.NO_RESULT)
     sd = None if standing.statistic(check) else check["sd"]
     return _Figure(series, check["value"], sd, [check["min"], check["max"]])
 

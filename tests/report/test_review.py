@@ -110,13 +110,13 @@ def test_markdown_and_junit_use_the_same_words(troubled, tmp_path):
     text = troubled.ara("report").stdout
     for part in (
         "**The gate fails**: 3 of 6",
-        "2 seeds pooled, with no confidence bound",
+        "2 seeds pooled; a check has no confidence bound",
         "ara run MOST",
         "0.995",
     ):
         assert part in text
     troubled.ara("gate", "--junit", tmp_path / "gate.xml", code=1)
-    assert "2 seeds pooled, with no confidence bound" in (tmp_path / "gate.xml").read_text()
+    assert "2 seeds pooled; a check has no confidence bound" in (tmp_path / "gate.xml").read_text()
 
 
 def test_curves_lose_nothing(visit, url):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.harness import ACC
+from tests.harness import ACC, VARIES
 from tests.report.hostile import AS_SHOWN, HOSTILE_ID, rendered
 
 
@@ -128,3 +128,17 @@ def test_unreadable_files(lab, page):
     assert "cannot be read" in lab.ara("sync", page, code=2).text
     page.write_bytes(b"\xff\xfe")
     assert "save it as UTF-8" in lab.ara("sync", page, code=2).text
+
+
+def test_a_value_on_other_seeds_than_the_declared_ones_names_them(project, page):
+    project.claim(checks=[ACC | {"name": "accuracy"}, VARIES])
+    project.scores(0.99, s1=0.91, s2=0.93)
+    project.ara("run", "C")
+    project.ara("replicate", "C")
+    wanted = {
+        "C acc": "0.962 (seeds 1-2 and 3 drawn)",
+        "C accuracy": "0.962 (seeds 1-2 and 3 drawn)",
+        "C acc --no-seeds": "0.962",
+    }
+    text = synced(project, page, "\n".join(map(value, wanted)))
+    assert text == "\n".join(value(*pair) for pair in wanted.items())

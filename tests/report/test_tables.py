@@ -79,7 +79,7 @@ def test_values_of_arms_and_margins(study, tmp_path):
         ("table beats test_acc --where dataset=moon", "choose from xor ring"),
         ("table beats test_acc --rows method --cols method", "named twice"),
         ("table beats margin", "name its metric, test_acc"),
-        ("table beats method", "takes a number"),
+        ("table beats method", "is not a number"),
         ("table beats test_acc --percnt", "--percent"),
     ],
 )
