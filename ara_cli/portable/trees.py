@@ -9,7 +9,7 @@ import re
 from typing import Callable, Iterable, Iterator, Sequence
 
 from ..hashing import Hasher, hash_bytes, signature
-from .globs import matcher
+from .globs import escape, matcher
 from .places import ENVIRONMENT_MARKS, never_counts
 
 MANY_FILES = 200  # a folder with more is one source, and not one for each file
@@ -126,8 +126,20 @@ def patterns_for(keys: Iterable[str], few: int = 50) -> dict[str, list[str]]:
             found.update({key: [key] for key in members})
             continue
         folder = os.path.commonpath([os.path.dirname(key) for key in members])
-        found[f"{folder}/**/*{ending}" if folder else f"*{ending}"] = members
+        name = _name_pattern([os.path.basename(key) for key in members], ending)
+        if folder:
+            found[f"{escape(folder)}/**/{name}"] = members
+        elif name != f"*{ending}":
+            found[name] = members
+        else:  # `*.json` in the project root would take in a config that is added later
+            found.update({key: [key] for key in members})
     return found
+
+
+def _name_pattern(names: list[str], ending: str) -> str:
+    """Keeps the letters that all of them start with. Digits are mostly a seed or a step."""
+    start = re.split(r"[\d.]", os.path.commonprefix(names))[0]  # noqa: RUF071
+    return f"{escape(start)}*{escape(ending)}"
 
 
 def ending_of(key: str) -> str:

@@ -139,7 +139,7 @@ class Code:
 
 def _first_start(trials: Sequence[Trial], scanner: Scanner) -> float:
     now = scanner.watch.shared("now", time.time)  # the same for each arm
-    return min([now - 1, *(start for start, _ in map(feeding.span, trials) if start)])
+    return min([now, *(start for start, _ in map(feeding.span, trials) if start)])
 
 
 def prepare(probe: Probe, recorded: Sequence[Version], evidence: Evidence, scanner: Scanner) -> Code:

@@ -79,7 +79,7 @@ class _History:
             trial for trial in self.writers(path) if trial is not reader and span(trial) < span(reader)
         ]
         if not leftover.digest:  # without a digest, only a trial in the same folder can be the one
-            earlier = [each for each in earlier if each.record.traffic.place == reader.record.traffic.place]
+            earlier = [trial for trial in earlier if _shared_a_folder(trial, reader)]
         fitting = [
             trial
             for trial in earlier
@@ -88,15 +88,18 @@ class _History:
         if fitting or not leftover.modified:
             return fitting[-1:]
         # What C code writes is not seen, but the file's time shows who was running.
-        return [
-            trial
-            for trial in self.trials
-            if trial.run.host == reader.run.host and span(trial)[0] <= leftover.modified <= span(trial)[1]
-        ]
+        beside = (trial for trial in self.trials if _shared_a_folder(trial, reader))
+        return [trial for trial in beside if span(trial)[0] <= leftover.modified <= span(trial)[1]]
 
     def other_readers(self, path: str, reader: Trial) -> bool:
         readers = (trial for trial in self.trials if path in trial.record.traffic.leftovers)
         return any((trial.seed, trial.arm) != (reader.seed, reader.arm) for trial in readers)
+
+
+def _shared_a_folder(one: Trial, other: Trial) -> bool:
+    if one.record.traffic.place:
+        return one.record.traffic.place == other.record.traffic.place
+    return one.run.backend == other.run.backend == "local"  # format 1 did not record it
 
 
 def _overlap(one: Traffic, other: Traffic | journal.Entry) -> bool:
@@ -155,17 +158,19 @@ class _Rules:
             if rewrote and not is_outside(path):
                 return f"it read {path}, which was there before, and changed it; {_ways_out(path, rewrote)}"
             return ""
-        if self.is_data(path) and not rewrote and self._was_written_once(path, leftover):
+        if self.is_data(path) and not rewrote and self._was_written_once(path, leftover, authors[-1], trial):
             return ""
         author = next((each for each in authors if each not in own), authors[0])
         who = "an invalid trial" if _is_own(author, trial) else _who(author, trial)
         return f"it read {path}, which {who} wrote; {_ways_out(path, rewrote)}"
 
-    def _was_written_once(self, path: str, leftover: Leftover) -> bool:
-        writers = self.history.writers(path)
-        digests = {trial.record.traffic.written.get(path, "") for trial in writers}
-        if len(writers) > 1 and (len(digests) > 1 or "" in digests):
-            return False
+    def _was_written_once(self, path: str, leftover: Leftover, author: Trial, reader: Trial) -> bool:
+        """Trials that began together may each have made the same download."""
+        for writer in self.history.writers(path):
+            digest = writer.record.traffic.written.get(path, "")
+            is_of_its_time = writer.run.id == author.run.id or span(writer) > span(reader)
+            if is_of_its_time and digest and leftover.digest and digest != leftover.digest:
+                return False
         now = self.scanner.digest(Places(self.scanner.root).locate(path)) if leftover.digest else ""
         return now in ("", leftover.digest)
 

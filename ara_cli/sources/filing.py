@@ -22,6 +22,8 @@ from ara_cli.watch import Watch
 
 Role = Literal["source", "written", "edited", "nothing"]
 
+_meanings: dict[tuple[str, str], str] = {}  # by key and digest: the trials of a run mostly use the same files
+
 
 @dataclass
 class Use:
@@ -52,8 +54,13 @@ class _Filing:
     def meaning(self, touch: Touch, digest: str) -> str:
         if touch["declared"] and touch["declared"]["digest"] == digest:
             return touch["declared"]["meaning"]
-        text = self.text(touch["path"], digest) if may_have_meaning(touch["path"]) else None
-        return "" if text is None else meaning_of(touch["path"], text)
+        key = touch["path"]
+        if (key, digest) not in _meanings:
+            text = self.text(key, digest) if may_have_meaning(key) else None
+            if text is None:
+                return ""
+            _meanings[key, digest] = meaning_of(key, text)
+        return _meanings[key, digest]
 
     def digest_as_used(self, touch: Touch) -> str:
         """Empty if it changed and no copy tells what it was."""

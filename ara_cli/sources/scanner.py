@@ -109,7 +109,9 @@ class Scanner:
         if self.checkout.is_private(key):
             return True
         written = journal.written_here(self.checkout)
-        return globs.matcher(written)(key) or any(globs.is_within(path, key) for path in written)
+        if self.watch.kind(f"{self.root}/{key}") == "folder":
+            return any(globs.is_within(path, key) for path in written)
+        return globs.matcher(written)(key)
 
     def is_kept(self, source: Source) -> bool:
         """Whether evidence may hold a copy: of code, and of other files only if git tracks them."""

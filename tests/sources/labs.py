@@ -40,6 +40,4 @@ def assert_all_pass(project):
 
 
 def records(project, id):
-    paths = project.evidence(f"{id}/*/seed-*/*.json")
-    found = [json.loads(path.read_text()) for path in paths]
-    return [record for record in found if record.get("kind") == "trial"]
+    return [json.loads(path.read_text()) for path in project.evidence(f"{id}/*/seed-*/record.json")]

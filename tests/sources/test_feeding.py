@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-from tests.sources.labs import amend_probe, assert_all_pass, script_claim, stale, standings
+from tests.sources.labs import amend_probe, assert_all_pass, records, script_claim, stale, standings
 
 # What C code opens raises no audit event.
 WRITES = {
@@ -137,3 +137,31 @@ def test_a_claim_that_reads_what_another_writes_runs_after_it_and_goes_stale(pro
     assert stale(project) == ["eval"]
     project.ara("run", "eval", "train", "--jobs", 2)
     assert_all_pass(project)
+
+
+def test_logs_and_locks_that_trials_share_raise_no_alarm(project):
+    body = """
+        os.close(os.open('lock', os.O_RDWR | os.O_CREAT))
+        with open('log.txt', 'a+') as log: log.write('x')
+        meet('written')
+        os.close(os.open('lock', os.O_RDWR | os.O_CREAT))
+    """
+    script_claim(project, "C", MEET + dedent(body), (1, 2))
+    project.ara("run", "C", "--jobs", 2)
+
+
+def test_a_great_many_outputs_take_one_line_and_hide_no_source(project):
+    body = """
+        open('sets/' + 'settings.json').read()
+        os.makedirs('frames', exist_ok=True)
+        for n in range(60):
+            open(f'frames/{seed}-{n}.json', 'w').close()
+            open(f'sets/{seed}-{n}.json', 'w').close()
+    """
+    project.write("sets/settings.json", "1")
+    script_claim(project, "C", body, (1, 2))
+    project.ara("run", "C", "--jobs", 1)
+    for record in records(project, "C"):
+        assert [name for name in record["traffic"]["written"] if "frames" in name] == ["frames/**/*.json"]
+    project.write("sets/settings.json", "2")
+    assert project.show()["changed"] == ["sets/settings.json changed"]

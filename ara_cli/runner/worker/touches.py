@@ -181,10 +181,18 @@ class Survey:
             return not sightings or sightings[0].use == "wrote"
 
         for pattern, keys in trees.patterns_for(filter(is_only_output, self._sightings)).items():
-            if len(keys) > 1:
+            if len(keys) > 1 and not self._would_hide_a_source(pattern):
                 self.written[pattern] = ""
                 for key in keys:
                     del self._sightings[key]
+
+    def _would_hide_a_source(self, pattern: str) -> bool:
+        """Whether a file that is older than every trial of the probe matches it too."""
+        for path in glob.iglob(f"{globs.escape(self.places.root)}/{pattern}", recursive=True):
+            stamp = stamp_of(path)
+            if stamp and stamp.changed / 1e9 < self.job["since"] and not self._was_written(self.key(path)):
+                return True
+        return False
 
     def _touch(self, key: str, is_summed_up: bool) -> Touch | None:
         path, sightings = self._path(key), self._sightings[key]
@@ -219,7 +227,7 @@ class Survey:
             ),
             huge=huge,
             read_as_found=bool(as_found),
-            read_back=changed and any(not stamp.has_content_of(first) for stamp, _ in reads),
+            read_back=changed and any(stamp.size and not stamp.has_content_of(first) for stamp, _ in reads),
             wrote="wrote" in uses and changed,
             changed=changed,
             modified=first.modified / 1e9 if first else 0,

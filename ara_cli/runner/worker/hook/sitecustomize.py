@@ -175,7 +175,7 @@ def _on_open(name: Any, mode: object, flags: int) -> None:
         return
     if not flags and isinstance(mode, str) and mode[:1] in "wax":  # opened by C code of Python's own
         flags = os.O_WRONLY
-    if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+    if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL | os.O_APPEND):  # "a+" is how many open a log
         _saw("read", name)
     if flags & _WRITING:
         _saw("wrote", name)
