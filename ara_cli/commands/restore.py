@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from ara_cli.errors import AraError
-from ara_cli.ledger import code, layout, restoring
+from ara_cli.ledger import code, placing, restoring
 from ara_cli.model.evidence import Damage, Run
 from ara_cli.model.version import Source
 from ara_cli.planning.settle import settled_project
@@ -28,7 +28,7 @@ class Written(NamedTuple):
 def restore(start: str, name: str | None) -> Restored:
     project = open_project(start, cached=False)
     root = project.root
-    layout.ensure(root)
+    placing.prepare(root)
     mended: list[Damage] = []
     beyond_repair: list[Damage] = []
     touched = []

@@ -1,10 +1,10 @@
 """What would keep a new run's evidence from reaching git whole."""
 
-from ara_cli.ledger import git, hooks, layout
+from ara_cli.ledger import git, hooks, layout, placing
 
 
 def warnings_before_run(root: str) -> list[str]:
-    layout.ensure(root)
+    placing.prepare(root)
     if refusal := git.refusal(root):
         return [f"no commit can be recorded, since git refuses this folder: {' '.join(refusal)}"]
     warnings = []

@@ -51,6 +51,7 @@ def _move_into_store(root: str) -> None:
 
 
 def prepare(root: str) -> None:
+    """Call it before writing anything to evidence/ or the store."""
     for folder in (layout.WORK, layout.LARGE):
         shield.ignored_folder(f"{root}/{folder}")
     os.makedirs(layout.work_folder(root), exist_ok=True)

@@ -54,7 +54,7 @@ def _claim_folder(root: str, claim: str) -> str:
 @functools.cache
 def _prepare_once(root: str) -> None:
     """Once a command, which may write a thousand records."""
-    layout.ensure(root)
+    placing.prepare(root)
     copies.drop_committed(root)
 
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import shutil
 import time
 
 import pytest
@@ -59,6 +60,8 @@ class Researcher:
         self.look()
         self.lab.git("stash", "-q", self.random.choice(["-u", "--all"]))
         assert "tampered" in self.look()["flags"]
+        # `--all` took the cache too, and git will not overwrite the new one
+        shutil.rmtree(self.lab.root / ".ara")
         self.lab.git("stash", self.random.choice(["pop", "drop"]))
 
     def checkout(self):
