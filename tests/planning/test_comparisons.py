@@ -171,7 +171,7 @@ def test_mistakes_get_a_short_message_before_anything_runs(study):
         for error in study.json("status", code=2)["errors"]
     }
     for number, words in enumerate(MISTAKES):
-        assert words in errors[f"claims/M{number}.yaml"]
+        assert words in " ".join(errors[f"claims/M{number}.yaml"].split())
     assert "no check reads (method=A)" in study.ara("run", "C", code=2).text
     assert "did you mean ours" in study.ara("run", "C", "--where", "method=our", code=2).text
     assert study.trainings() == []
