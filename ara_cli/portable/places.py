@@ -64,13 +64,13 @@ class Places:
         return bool(self.package) and is_within(key, self.package[0])
 
     def locate(self, key: str) -> str:
-        if self.in_package(key):
+        if self.package and self.in_package(key):
             return self.package[1] + key[len(self.package[0]) :]
         if key.startswith("~/"):
             return os.path.expanduser(key)
         if key.startswith(".."):
             return os.path.normpath(os.path.join(self.root, key))
-        return os.path.join(self.root, key)
+        return key if key.startswith("/") else f"{self.root}/{key}"
 
     def key(self, path: str) -> str:
         """Of an absolute path. It never spells out the home folder."""

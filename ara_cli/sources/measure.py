@@ -1,5 +1,6 @@
 """The version that a probe has today, for the judge to compare evidence with."""
 
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from ara_cli.spec.claim import Probe
 
 __all__ = ["Scanner", "version_today"]
 
+_PLAIN_WORDS = re.compile(r"[\w@%+=:,./{} \t\n-]*", re.ASCII)
+
 
 def call_of(probe: Probe) -> Call:
     env = {name: hash_bytes(value.encode(errors="replace"))[:16] for name, value in probe.env.items()}
@@ -24,6 +27,8 @@ def call_of(probe: Probe) -> Call:
 
 def _by_words(command: str) -> str:
     """One spelling for all that split into the same words."""
+    if _PLAIN_WORDS.fullmatch(command):  # most commands, and far quicker than shlex
+        return " ".join(command.split())
     spelled = []
     for word in shlex.split(command.replace("\\\n", " ")):
         bare = word.replace("{", "").replace("}", "")

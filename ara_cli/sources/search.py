@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
 from ara_cli.model.version import DECLARED, Found
 from ara_cli.portable import globs
@@ -26,6 +27,8 @@ def output_patterns(probe: Probe) -> list[str]:
     """`outputs`, and the result where that is a project file."""
     patterns = []
     for text in (*probe.outputs, probe.source.path):
+        if text.startswith("{out}"):
+            continue
         pattern = words.with_stand_ins(command.template(text, probe.params))
         if not pattern.startswith("/") and text != "stdout":
             patterns.append(pattern.replace(words.ANY_NUMBER, "[0-9]*").replace(words.ANY_TEXT, "*"))
@@ -175,10 +178,15 @@ class Search:
     def _imports_of(self, key: str, roots: Folders) -> list[modules.Imported]:
         def find() -> list[modules.Imported]:
             names = self.scanner.imports(self.places.locate(key))
-            resolved = (modules.resolve(name, key, roots, self.places, self.watch) for name in names)
+            resolved = (self._resolve(name, key, roots) for name in names)
             return list({tuple(each.files): each for each in resolved if each.files}.values())
 
         return self.watch.shared(("imports", key, roots, *self.places.package), find)
+
+    def _resolve(self, name: str, importer: str, roots: Folders) -> modules.Imported:
+        folder = posixpath.dirname(importer) if name.startswith(".") else ""
+        resolve = partial(modules.resolve, name, importer, roots, self.places, self.watch)
+        return self.watch.shared(("module", name, folder, roots, *self.places.package), resolve)
 
     def _note_imported(self, imported: modules.Imported, own: str | None) -> list[str]:
         keys = [key for key in imported.files if key in self.files or self._counts(key)]

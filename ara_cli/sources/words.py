@@ -12,6 +12,7 @@ from ara_cli.spec.command import Template
 
 # Stand-ins, inside a name, for what is known only when it runs.
 ANY_NUMBER, ANY_TEXT = "\0", "\1"
+NOWHERE = "/dev/null"  # for {out} and the files of steps, which are no project files
 
 _VARIABLE = re.compile(r"\$(\w+|\{[^}]*\})")
 _ASSIGNMENT = re.compile(r"(?m)^\s*(?:export\s+)?(\w+)=([\"']?)([\w./~-]+)\2\s*(?:#.*|;.*)?$")
@@ -19,6 +20,7 @@ _OWN_FOLDER = re.compile(r"""\$\(dirname\s+(?:--\s+)?"?\$\{?(?:0|BASH_SOURCE(?:\
 _WRITES_NEXT = re.compile(r"\d?>>?|&>|tee|--(out|output|log|save)([-_]?(file|path|to|dir))?")
 _TOKEN = re.compile(r"""\d?>>?|[;&|\n]|(?:"[^"\n]*"|'[^'\n]*'|[^\s;&|<>()`])+""")
 _COMMENT = re.compile(r"""(\\.|"[^"\n]*"|'[^'\n]*')|(?<!\S)#.*""")
+_PLAIN = re.compile(r"[\w.-][\w./-]*")
 _SEPARATORS = (";", "&", "|", "\n")
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
 _CHANGES_FOLDER = ("cd", "pushd", "-C", "--directory", "--project")
@@ -45,7 +47,7 @@ def with_stand_ins(template: Template) -> str:
     """Seeds and devices are no part of a version, so `{seed}.yaml` stands for every such file."""
     slots = {"seed": ANY_NUMBER, "device": ANY_TEXT, "port": "0", "python": "python"}
     parts = list(template)
-    parts[1::2] = [slots.get(name, "/dev/null") for name in template[1::2]]
+    parts[1::2] = [slots.get(name, NOWHERE) for name in template[1::2]]
     return "".join(parts)
 
 
@@ -72,6 +74,9 @@ def shell_words(text: str) -> list[str]:
 
 
 def _spellings(word: str) -> Iterator[str]:
+    if _PLAIN.fullmatch(word):
+        yield word
+        return
     for value in dict.fromkeys((word, word.partition("=")[2], *re.split(r"[=,:\[\]{}]-?", word))):
         yield value
         yield value.lstrip("@")  # argparse reads more arguments from @file
@@ -114,6 +119,8 @@ def read_words(words: list[str], names: Names, depth: int = 0) -> None:
             program = before.rpartition("/")[2]
         if before in _SEPARATORS:
             first = word
+        if word.startswith(NOWHERE) and " " not in word:
+            continue
         names.resets_path |= "PYTHONPATH" in word
         is_replaced = first == "rm" or (first in ("cp", "mv") and after in _SEPARATORS)
         if is_replaced or _WRITES_NEXT.fullmatch(before) or _WRITES_NEXT.fullmatch(word.partition("=")[0]):
