@@ -45,19 +45,28 @@ class Store:
     def _check(self, body: bytes) -> bytes:
         return f"{self.stamp} {hash_bytes(body)}\n".encode()
 
-    def recall(self, key: str, given: object, watch: Watch, compute: Callable[[], Value]) -> Value:
-        """`compute` may depend on `given`, and on whatever it asks of `watch`."""
-        if not self.stamp:
-            return compute()
+    def has(self, key: str, given: object, watch: Watch) -> bool:
         entry = self.entries.get(key)
-        if entry and entry[0] == given and watch.digest(entry[1]) == entry[2]:
-            value: Value = entry[3]
-            return value
+        return bool(entry and entry[0] == given and watch.digest(entry[1]) == entry[2])
+
+    def worked_out(self, given: object, watch: Watch, compute: Callable[[], object]) -> list[Any]:
+        """An entry. `compute` may depend on `given`, and on whatever it asks of `watch`."""
         watch.asked = set()
         value = compute()
-        questions = sorted(watch.asked)
-        self.entries[key] = [given, questions, watch.digest(questions), value]
-        self.changed = True
+        questions = sorted(watch.asked) if self.stamp else []
+        return [given, questions, watch.digest(questions), value]
+
+    def put(self, entries: dict[str, list[Any]]) -> None:
+        self.entries |= entries
+        self.changed |= bool(entries)
+
+    def value(self, key: str) -> Any:
+        return self.entries[key][3]
+
+    def recall(self, key: str, given: object, watch: Watch, compute: Callable[[], Value]) -> Value:
+        if not self.has(key, given, watch):
+            self.put({key: self.worked_out(given, watch, compute)})
+        value: Value = self.value(key)
         return value
 
     def save(self, keep: Callable[[str], bool] = lambda key: True) -> None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ara_cli.ledger import layout
 from ara_cli.model.graph import reachable, reverse
 from ara_cli.project import cache
+from ara_cli.project.cores import in_shares
 from ara_cli.project.entry import CLAIMS, Entry, require_root, spec_files
 from ara_cli.project.names import Names
 from ara_cli.views.relations import relate
@@ -104,19 +105,33 @@ class Project(Names):
             self._hashes.entries, self._hashes.changed = dict(self.scanner.hasher.memo), True
             self._hashes.save()
 
-    def _summary(self, entry: Entry) -> Summary:
-        return self.survey.summary(entry)
+    def _places(self, entry: Entry) -> list[list[str]]:
+        return [[each["file"], *self.folders(each)] for each in self.with_probes_used(entry)]
 
-    def _cached_summaries(self, entries: Iterable[Entry]) -> dict[str, Summary]:
+    def _judge_anew(self, store: cache.Store, entries: Sequence[Entry]) -> None:
+        survey, hashes = self.survey, self.scanner.hasher.memo
+
+        def judge_share(share: Sequence[Entry]) -> tuple[dict[str, list[Any]], dict[str, list[str]]]:
+            found = {}
+            for entry in share:
+                found[entry["file"]] = store.worked_out(
+                    self._places(entry), self.watch, partial(survey.summary, entry)
+                )
+            return found, hashes
+
+        # The first goes alone: what all of them need, such as a shared dataset's hash, is then made once.
+        for found, more_hashes in (judge_share(entries[:1]), *in_shares(entries[1:], judge_share)):
+            store.put(found)
+            hashes.update(more_hashes)
+
+    def _cached_summaries(self, entries: Sequence[Entry]) -> dict[str, Summary]:
         store = self._store("status")
-        found = {}
-        for entry in entries:
-            places = [[each["file"], *self.folders(each)] for each in self.with_probes_used(entry)]
-            found[entry["id"]] = store.recall(
-                entry["file"], places, self.watch, partial(self._summary, entry)
-            )
+        if missed := [
+            entry for entry in entries if not store.has(entry["file"], self._places(entry), self.watch)
+        ]:
+            self._judge_anew(store, missed)
         store.save(keep={entry["file"] for entry in self.entries}.__contains__)
-        return found
+        return {entry["id"]: store.value(entry["file"]) for entry in entries}
 
     def _add_work_in_progress(self, claims: dict[str, Summary]) -> None:
         from ara_cli.runner.pending import in_progress

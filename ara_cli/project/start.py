@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ara_cli.errors import AraError
-from ara_cli.ledger import layout
+from ara_cli.ledger import layout, placing
 from ara_cli.model.graph import reachable
 from ara_cli.project.entry import CLAIMS, find_root, spec_files
 from ara_cli.project.index import Project
@@ -19,7 +19,7 @@ Note = Callable[[str], None]
 def make_project(start: str) -> str:
     root = os.path.realpath(start)
     os.makedirs(f"{root}/{CLAIMS}", exist_ok=True)
-    layout.ensure(root)
+    placing.prepare(root)
     return root
 
 
