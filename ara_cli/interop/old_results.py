@@ -129,8 +129,8 @@ class Finder:
         places = (
             run_tables.runs_in(result.rows({*columns, step or ""}), columns, str(file)) if columns else []
         )
-        is_one_curve = step and len(places) <= 1 and run_tables.is_a_curve(list(result.rows({step})), step)
-        if is_table and run_tables.is_export(names) and not is_one_curve:
+        # The log of one run may have an export's columns too.
+        if is_table and run_tables.is_export(names) and not run_tables.is_of_one_run(result.rows(), step):
             return list(self._rows(file, result, "@"))
         if is_table and columns and step and all(run_tables.is_a_curve(run, step) for run in places):
             return self._curves(file, result, columns) if len(places) > 1 else []

@@ -61,3 +61,14 @@ def is_a_curve(rows: Sequence[Row], step: str) -> bool:
     """Two runs of one seed would start their steps again, or end at the same one."""
     steps = [row[step] for row in rows if is_number(row.get(step))]
     return len(set(steps)) > 1 and all(earlier <= later for earlier, later in pairwise(steps))
+
+
+def is_of_one_run(rows: Iterable[Row], step: str | None) -> bool:
+    """Runs that ended at rising steps would pass for a curve, but for their names."""
+    names, steps = set(), []
+    for row in rows:
+        names.add(run_name(row))
+        if len(names - {""}) > 1 or step is None:
+            return False
+        steps.append({step: row.get(step)})
+    return step is not None and is_a_curve(steps, step)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ara_cli.hashing import hash_file
 from ara_cli.interop.found import Found, label
-from ara_cli.ledger import git, layout, write
+from ara_cli.ledger import git, layout, placing, write
 from ara_cli.ledger.packing import pack_job
 from ara_cli.model.arm import Arm
 from ara_cli.model.records import ArmRun, KeptFile, RunStart, TrialRecord
@@ -79,7 +79,7 @@ def record_adoption(project: Project, adoption: Adoption, explore: bool) -> str:
         by=git.author(root),
         ara=VERSION,
     )
-    layout.ensure(root)
+    placing.prepare(root)
     staging = f"{layout.work_folder(root)}/.adopt-{start.id}"
     job = pack_job(root, project.probe(owner))
     try:

@@ -91,6 +91,9 @@ def seed_of(row: SplitRow) -> int | None:
 def split(result: Stored, path: str) -> list[SplitRow]:
     """Raises Unreadable."""
     is_history = result.is_log and (path == "@" or path.startswith(("[", "@[", "@ ")))
+    too_many = Unreadable(f"'{path}' gives more than the limit of {MAX_ROWS:,} seeds")
+    if path in ("@", HISTORY) and result.stored_rows().count(b"\n") > MAX_ROWS:  # before they are loaded
+        raise too_many
     try:
         found = result.value(HISTORY + path.removeprefix("@") if is_history else path)
     except (NoMatch, Unusable) as problem:
@@ -99,7 +102,7 @@ def split(result: Stored, path: str) -> list[SplitRow]:
     if not isinstance(rows, list) or not rows or not all(isinstance(row, dict) for row in rows):
         raise Unreadable(f"'{path}' is not a list of objects, one for each seed")
     if len(rows) > MAX_ROWS:
-        raise Unreadable(f"'{path}' gives more than the limit of {MAX_ROWS:,} seeds")
+        raise too_many
     keys = list(found) if isinstance(found, dict) else [""] * len(rows)
     shared = {}
     top = result.summary()

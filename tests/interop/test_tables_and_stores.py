@@ -117,6 +117,10 @@ def test_a_log_is_one_run_and_a_labs_own_verdict_is_not_a_crash(project):
     project.write("verdict.json", '{"seed": 6, "status": "failed", "acc": 0.2, "text": "cut \\ud83d"}')
     assert adopted(project, "C", "log.csv", "log.jsonl", "verdict.json", code=1) == {4: 0.95, 5: 0.96, 6: 0.2}
 
+    project.claim("NAMED", probe=False)
+    project.write("named.csv", "Name,State,_step,acc\nearly,finished,5,0.2\nlate,finished,9,0.95\n")
+    assert adopted(project, "NAMED", "named.csv", code=1) == {1: 0.2, 2: 0.95}
+
     project.claim("WIDE", [{"metric": "SAC", "minus": "PPO", "min": 0}], probe=False)
     project.write("wide.csv", ",PPO,SAC\n0,3,1\n1,1,4\n")
     assert "--rows @" in project.ara("adopt", "WIDE", "wide.csv", "--explore").text
