@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-from typing import Any
+from typing import IO, Any, Protocol
 
 from ...portable.places import machine_id
-from . import facts
+from . import facts, standby
 from .batch import Batch, Plan, Refusal, Wanted
 from .files import last_lines, read_json, write_json
 from .launching import worker_argv
@@ -18,7 +18,14 @@ from .scheduler import Verdict, Verdicts
 
 LAUNCHER_PATIENCE = 20
 
-_lifelines: dict[str, subprocess.Popen[bytes]] = {}
+
+class Lifeline(Protocol):
+    """Our end of a worker's stdin."""
+
+    def close(self) -> None: ...
+
+
+_lifelines: dict[str, Lifeline | None] = {}
 
 
 def check(plan: Plan, devices: set[tuple[str, int]]) -> str:
@@ -40,6 +47,20 @@ def _launched(plan: Plan, argv: list[str]) -> list[str]:
     return ["sh", "-c", f'{plan["launcher"].strip()} "$@"; exit', "launcher", *argv]
 
 
+def _start_worker(batch: Batch, plan: Plan, log: IO[bytes], alive: int) -> Lifeline | None:
+    line = standby.give_batch(batch.folder, log.fileno(), alive)
+    if line:
+        return line
+    return subprocess.Popen(
+        _launched(plan, worker_argv("batch", batch.folder)),
+        stdin=subprocess.PIPE if plan["attached"] else subprocess.DEVNULL,
+        stdout=log,
+        stderr=log,
+        pass_fds=[alive],
+        start_new_session=True,
+    ).stdin
+
+
 def submit(batch: Batch, plan: Plan) -> None:
     alive = try_lock(batch.path("alive"))  # every process of the worker inherits it
     if alive is None:
@@ -47,23 +68,16 @@ def submit(batch: Batch, plan: Plan) -> None:
     try:
         write_json(batch.path("machine.json"), [machine_id(), os.uname().nodename])
         with open(batch.log, "ab") as log:
-            _lifelines[batch.folder] = subprocess.Popen(
-                _launched(plan, worker_argv("batch", batch.folder)),
-                stdin=subprocess.PIPE if plan["attached"] else subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                pass_fds=[alive],
-                start_new_session=True,
-            )
+            _lifelines[batch.folder] = _start_worker(batch, plan, log, alive)
     finally:
         os.close(alive)
 
 
 def let_go(batch: Batch) -> None:
     """Interrupts an attached batch, as the end of this process would."""
-    worker = _lifelines.get(batch.folder)
-    if worker and worker.stdin:
-        worker.stdin.close()
+    lifeline = _lifelines.pop(batch.folder, None)
+    if lifeline:
+        lifeline.close()
 
 
 def _other_machine(batch: Batch) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import facts, function, supervisor
+from . import facts, function, standby, supervisor
 from .batch import Batch, Refusal
 from .files import read_json, write_json
 
@@ -27,6 +27,8 @@ def _work(verb: str, path: str, *arguments: str) -> None:
 
 def main() -> None:
     del sys.path[0]
+    if sys.argv[1] == "standby":
+        sys.argv[1:] = ["batch", standby.await_batch()]
     try:
         _work(*sys.argv[1:])
     except Refusal as refusal:
