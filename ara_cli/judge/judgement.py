@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ara_cli.judge import carrying, counting, flags
 from ara_cli.judge.counting import Basis, Today
 from ara_cli.judge.freezing import is_frozen
-from ara_cli.judge.loosening import InForce, binding_criteria, in_force
+from ara_cli.judge.loosening import InForce, binding_criteria, in_force, without_harmless
 from ara_cli.judge.replication import Replication, replication
 from ara_cli.judge.rules import Rule
 from ara_cli.judge.tally import Tally
@@ -112,6 +112,9 @@ def judge(case: Case) -> Judgement:
     applied = in_force(criteria, binding_criteria(evidence, first_run, criteria), trials)
     read = _trials_read(trials, applied.rules)
     current, basis = counting.bases(criteria, applied.rules, read, case.today)
+    if (needed := without_harmless(applied, criteria, basis.table)) is not applied:
+        applied, read = needed, _trials_read(trials, needed.rules)
+        current, basis = counting.bases(criteria, applied.rules, read, case.today)
 
     replicated = replication(runs, basis.trials, basis.table, applied.min_pass_rate)
     damage = [each for one in case.evidences for each in one.open_damage()]

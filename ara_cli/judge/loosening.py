@@ -124,6 +124,17 @@ def _with_mended_path(rule: Rule, today: Criteria) -> Rule | None:
     return Rule(replace(rule.comparison, check=mended), rule.criteria)
 
 
+def _in_todays_result(failed: Rule, trials: list[Trial], today: Criteria) -> Rule:
+    """A result may move to another file, unless that is what makes these same trials pass."""
+    old, new = failed.criteria.result, today.result
+    if old is None or new is None or replace(old, exit_codes=new.exit_codes) == new:
+        return failed
+    moved = Rule(failed.comparison, replace(failed.criteria, result=new))
+    table = tally(moved.criteria, [moved], trials)
+    passes_there = "pass" in _states(moved, table) and not _did_not_pass(moved, table, trials)
+    return failed if passes_there else moved
+
+
 def _rule_to_hold(
     rule: Rule, table: Tally, trials: list[Trial], today: Criteria, ever_matched: bool
 ) -> Rule | None:
@@ -132,7 +143,7 @@ def _rule_to_hold(
     if not states:
         return None
     if states != {"no_match"}:
-        return rule if _did_not_pass(rule, table, trials) else None
+        return _in_todays_result(rule, trials, today) if _did_not_pass(rule, table, trials) else None
     if ever_matched and not _was_asked(rule, trials):  # its path was right, for the code that it was asked of
         return None
     mended = _with_mended_path(rule, today)
@@ -180,3 +191,25 @@ def in_force(today: Criteria, binding: Sequence[Criteria], trials: Sequence[Tria
             rate = max(rate, recorded.min_pass_rate)
     rules = [rule for rule in rules if not any(_is_reroled(rule, old) for old in held)]
     return InForce(rules + held, held, rate)
+
+
+def _holds(rule: Rule, table: Tally) -> bool:
+    if rule in table.pools:
+        return table.pools[rule].holds
+    return all(seed.readings[rule].state == "pass" for seed in table.seeds.values())
+
+
+def without_harmless(applied: InForce, today: Criteria, standing: Tally) -> InForce:
+    """More seeds or other arms loosen nothing, if the bound stays and the standing trials meet the old rule too.
+
+    So a failure that has since been mended does not stand in the way of a reviewer's request for more.
+    """
+    held = []
+    for rule in applied.held:
+        bound_stays = any(covers(check, rule.check) for check in today.checks)
+        if not (bound_stays and standing.has_trials and _holds(rule, standing)):
+            held.append(rule)
+    if held == applied.held:
+        return applied
+    own = [rule for rule in applied.rules if rule not in applied.held]
+    return InForce(own + held, held, applied.min_pass_rate)

@@ -22,7 +22,10 @@ def left_its_outputs(trial: Trial) -> bool:
 
 def usable_grid(criteria: Criteria, evidence: Evidence, voided: Mapping[Trial, str], today: Today) -> Grid:
     """Today's trials of a probe, with those made before it had checks: they are never judged, but serve."""
-    runs = [run for run in runs_on_file([evidence]) if not run.start.overrides]
+    damaged = {damage.id for damage in evidence.damage}
+    runs = [
+        run for run in runs_on_file([evidence]) if not run.start.overrides and run.start.id not in damaged
+    ]
     trials = [trial for trial in attempted_trials(runs, {}) if trial not in voided]
     return Grid(criteria, current_trials(with_carried(trials, criteria), today))
 

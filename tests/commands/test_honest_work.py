@@ -186,3 +186,18 @@ def test_point_at_the_file_that_the_script_really_writes(project):
     assert "set probe.result to {out}/metrics.json" in project.ara("run", "C", code=3).text
     project.claim(probe={"result": "{out}/metrics.json"})
     project.ara("run", "C")
+
+
+def test_mend_a_bug_and_rename_the_result_but_not_switch_to_a_better_file(project):
+    project.write(
+        "probe.py", PROBE + 'json.dump({"acc": 1}, open(os.environ["ARA_OUT"] + "/train.json", "w"))\n'
+    )
+    project.claim(seeds=[1])
+    project.scores(0.5)
+    project.ara("run", "C", code=1)
+    project.claim(seeds=[1], probe={"result": "{out}/train.json"})
+    assert project.standing() == "failed loosened"
+    project.write("probe.py", PROBE.replace("summary.json", "test.json"))
+    project.claim(seeds=[1], probe={"result": "{out}/test.json"})
+    project.scores(0.95)
+    project.ara("run", "C")

@@ -233,3 +233,15 @@ def test_other_words_are_reworded_until_they_are_registered():
     assert history.standing() == "pilot_pass reworded"
     history.decide(Registration(criteria=history.criteria, statement=history.statement))
     assert history.standing() == "pilot_pass"
+
+
+@pytest.mark.parametrize(
+    ("mended", "standing"), [(GOOD, "pilot_pass"), ({1: 0.91, 2: 0.99}, "inconclusive loosened")]
+)
+def test_more_seeds_after_a_mended_failure_are_loosened_only_if_they_were_needed(mended, standing):
+    history = after(BAD, checks=[POOLED])
+    history.edit()
+    history.run(mended)
+    history.state(seeds=[*GOOD, *DRAWN])
+    history.run(DRAWN)
+    assert history.standing() == standing
