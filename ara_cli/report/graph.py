@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 from statistics import median_low
 from typing import NamedTuple
 
+from ara_cli.model.graph import reachable, reverse
 from ara_cli.report.console import cells
 from ara_cli.report.standing import standing
 from ara_cli.views.view import Summary
@@ -50,6 +51,18 @@ def _edge(base: Node, node: Node) -> Edge:
     return Edge(path, not fallen.isdisjoint(node.claim["undermined_by"]))
 
 
+def _lower_towards_dependents(
+    column: Sequence[str], nodes: dict[str, Node], dependents: Mapping[str, list[str]]
+) -> None:
+    """In a wide tree, the edges from a short column to a long one would otherwise merge into a band."""
+    free = 0
+    for name in sorted(column, key=lambda name: nodes[name].y):
+        first = min((nodes[other].y for other in dependents.get(name, ())), default=0)
+        y = max(free, nodes[name].y, first)
+        nodes[name] = nodes[name]._replace(y=y)
+        free = y + _ROW
+
+
 def _drawing(claims: Mapping[str, Summary], needs: Mapping[str, list[str]]) -> Drawing:
     depth: dict[str, int] = {}
     columns: defaultdict[int, list[str]] = defaultdict(list)
@@ -67,31 +80,23 @@ def _drawing(claims: Mapping[str, Summary], needs: Mapping[str, list[str]]) -> D
             nodes[name] = Node(claims[name], x, max(y, wanted[name]), width)
             y = nodes[name].y + _ROW
         x += width + _GAP
+    dependents = reverse(needs)
+    for _, names in sorted(columns.items(), reverse=True):
+        _lower_towards_dependents(names, nodes, dependents)
     edges = [_edge(nodes[need], node) for name, node in nodes.items() for need in needs[name]]
     return Drawing(x - _GAP, max(node.y for node in nodes.values()) + NODE_HEIGHT, [*nodes.values()], edges)
-
-
-def _connected(start: str, links: Mapping[str, list[str]]) -> set[str]:
-    found, waiting = {start}, [start]
-    while waiting:
-        new = set(links[waiting.pop()]) - found
-        found |= new
-        waiting += new
-    return found
 
 
 def drawings(claims: Sequence[Summary]) -> list[Drawing]:
     """One for each connected group, the largest first. A claim with no links is in none."""
     by_id = {claim["id"]: claim for claim in claims}
     needs = {claim["id"]: [need for need in claim["depends_on"] if need in by_id] for claim in claims}
-    links = {name: list(needs[name]) for name in needs}
-    for name in needs:
-        for need in needs[name]:
-            links[need].append(name)
+    dependents = reverse(needs)
+    links = {name: needs[name] + dependents.get(name, []) for name in needs}
     found, seen = [], set[str]()
     for name in needs:
         if links[name] and name not in seen:
-            group = _connected(name, links)
-            seen |= group
+            group = reachable(links, [name])
+            seen.update(group)
             found.append(_drawing(by_id, {member: needs[member] for member in sorted(group)}))
     return sorted(found, key=lambda drawing: -len(drawing.nodes))
