@@ -38,9 +38,15 @@ def runs_on_file(evidences: Iterable[Evidence]) -> list[Run]:
     return sorted(runs, key=lambda run: (run.start.at, run.start.id))
 
 
+def _is_half_adopted(run: Run) -> bool:
+    listed = sum(len(asked.seeds) for asked in run.start.arms)
+    return run.start.purpose == "adopt" and run.end is None and len(run.trials) < listed
+
+
 def counted_runs(evidences: Iterable[Evidence]) -> list[Run]:
-    """Exploratory runs never count."""
-    return [run for run in runs_on_file(evidences) if run.start.purpose != "explore"]
+    """Exploratory runs never count. Nor does an adoption that was cut short: it lacks some seeds."""
+    runs = [run for run in runs_on_file(evidences) if run.start.purpose != "explore"]
+    return [run for run in runs if not _is_half_adopted(run)]
 
 
 def without_result(trial: Trial, cause: str) -> Trial:

@@ -245,3 +245,11 @@ def test_more_seeds_after_a_mended_failure_are_loosened_only_if_they_were_needed
     history.state(seeds=[*GOOD, *DRAWN])
     history.run(DRAWN)
     assert history.standing() == standing
+
+
+def test_an_adoption_that_was_cut_short_does_not_count():
+    history = History(seeds=[1])
+    history.run({1: 0.95, 2: 0.5}, "adopt")
+    assert history.standing() == "mixed adopted"
+    history.evidence.runs[0].trials.pop()
+    assert history.standing() == "open"
