@@ -41,6 +41,10 @@ class Copies:
     def folders(self) -> list[str]:
         return layout.copies_folders(self.root)
 
+    @cached_property
+    def _claims_with_copies(self) -> dict[str, set[str]]:
+        return {parent: set(layout.visible(parent)) for parent in self.folders}
+
     def of_claim(self, names: list[str]) -> dict[str, str]:
         """The path of each copy, by the name that its run or decision has in the claim's folder."""
         if self._store:
@@ -50,7 +54,8 @@ class Copies:
             for name in names:
                 folder = f"{parent}/{name.casefold()}"
                 self.watch.will_read(folder)
-                found |= {entry: f"{folder}/{entry}" for entry in layout.visible(folder)}
+                if name.casefold() in self._claims_with_copies[parent]:
+                    found |= {entry: f"{folder}/{entry}" for entry in layout.visible(folder)}
         return found
 
     def _ask_git(self) -> Committed:
