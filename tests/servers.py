@@ -129,6 +129,7 @@ def sshd(slurm: "Slurm | None" = None) -> Iterator[Sshd]:
             "IdentitiesOnly": "yes",
             "IdentityAgent": "none",
             "BatchMode": "yes",
+            "KexAlgorithms": "curve25519-sha256",  # the default costs a tenth of a second a connection
         }
         for path, lines in ((folder / "sshd_config", settings), (server.config, client)):
             path.write_text("".join(f"{key} {value}\n" for key, value in lines.items()))

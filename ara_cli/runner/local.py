@@ -7,7 +7,7 @@ from typing import Any
 
 from ara_cli.errors import HostError
 from ara_cli.hashing import hash_file
-from ara_cli.ledger import layout
+from ara_cli.ledger import layout, placing
 from ara_cli.runner.transport import Shipment
 from ara_cli.runner.work import Observer
 from ara_cli.runner.worker import control, copies, direct, steps
@@ -33,7 +33,7 @@ class Local:
             return control.rehearse(self.batch, plan, device)
 
     def has_large(self, files: list[tuple[str, str]]) -> list[bool]:
-        layout.ensure(self.root)
+        placing.prepare(self.root)
         with control.lasting_hasher(layout.work_folder(self.root)) as hasher:
             return [steps.is_intact(path, digest, hasher) for path, digest in files]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from ara_cli.errors import AraError, HostError
-from ara_cli.ledger import layout
+from ara_cli.ledger import layout, placing
 from ara_cli.ledger.secrets import secrets_here
 from ara_cli.ledger.write import OpenRun
 from ara_cli.model.records import TrialRecord
@@ -189,7 +189,7 @@ class Pending:
 @contextlib.contextmanager
 def new_batch(root: str, name: str, ticket: Ticket) -> Iterator[Pending]:
     """Nobody else touches the batch until this block has ended."""
-    layout.ensure(root)
+    placing.prepare(root)
     folder, draft = f"{layout.work_folder(root)}/{name}", f"{layout.work_folder(root)}/.new-{name}"
     os.mkdir(draft)
     lease = Lease(f"{draft}/{_LOCK}")

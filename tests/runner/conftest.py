@@ -31,14 +31,26 @@ def lab(tmp_path):
     lab.release()
 
 
+@pytest.fixture(scope="session")
+def workers(tmp_path_factory):
+    """Most tests need not install and compile a worker of their own."""
+    return tmp_path_factory.mktemp("workers")
+
+
 @pytest.fixture
-def over_ssh(lab, sshd):
+def with_worker(lab, workers):
+    lab.workdir.mkdir()
+    (lab.workdir / "worker").symlink_to(workers)
+
+
+@pytest.fixture
+def over_ssh(lab, sshd, with_worker):
     lab.use(sshd.host())
     return lab
 
 
 @pytest.fixture
-def on_slurm(lab, slurm):
+def on_slurm(lab, slurm, with_worker):
     lab.env |= slurm.env
     lab.use({"slurm": {}})
     return lab

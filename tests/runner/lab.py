@@ -50,6 +50,7 @@ class Lab(Project):
         self.host = {}
         self.where = []
         self.env["SLURM_CONF"] = os.devnull
+        self.env["PYTHONDONTWRITEBYTECODE"] = ""  # or every Slurm job would compile the worker
 
     def use(self, host=None, **fields):
         """Makes `run` go to this host, or changes fields of the one in use."""

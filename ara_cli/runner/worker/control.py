@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
 import os
-from typing import Any, Iterator
+from typing import Any, Iterator, cast
 
 from ...hashing import Hasher
-from . import direct, slurm, sources, steps
+from . import steps
 from .batch import Batch, Job, Outcome, Plan, Progress, Refusal, Skipped, Wanted, no_progress, tasks_of
 from .files import is_sound, read_json, touch, write_json
 from .locks import NoLocks, locked, try_lock
 from .scheduler import Scheduler, Verdict, Verdicts
 
-SCHEDULERS: dict[str, Scheduler] = {"direct": direct, "slurm": slurm}
+SCHEDULERS = {"direct": ".direct", "slurm": ".slurm"}  # each module is imported on first use
 
 LOG_CHUNK = 1 << 20
+
+
+def _scheduler(plan: Plan) -> Scheduler:
+    return cast(Scheduler, importlib.import_module(SCHEDULERS[plan["scheduler"]], __package__))
 
 
 @contextlib.contextmanager
@@ -55,10 +60,13 @@ def prepare(batch: Batch, plan: Plan, jobs: list[Job]) -> str:
         _require_data(job, plan)
     if plan["scheduler"] == "direct":
         _require_locks(batch, plan)
-    note = SCHEDULERS[plan["scheduler"]].check(plan, {(job["device"], job["gpus"] or 0) for job in jobs})
+    note = _scheduler(plan).check(plan, {(job["device"], job["gpus"] or 0) for job in jobs})
     with lasting_hasher(os.path.dirname(batch.folder)) as hasher:
         for job in jobs:
-            sources.prepare(job["sources"], job["root"], hasher)
+            if job["data"]:
+                from . import sources  # a client starts sooner without it
+
+                sources.prepare(job["sources"], job["root"], hasher)
             steps.prepare(job, hasher)
     write_json(batch.hashes, hasher.memo)
     batch.write(plan, jobs)
@@ -72,7 +80,7 @@ def start(batch: Batch) -> None:
         touch(batch.started)
         plan = batch.plan()
         try:
-            SCHEDULERS[plan["scheduler"]].submit(batch, plan)
+            _scheduler(plan).submit(batch, plan)
         except Refusal as refusal:
             write_json(batch.path("refused.json"), refusal.args[0])
             cancel(batch, list(plan["seeds"]))
@@ -87,7 +95,7 @@ def _verdicts(batch: Batch, plan: Plan, wanted: Wanted) -> Verdicts:
     if os.path.exists(refused):
         cause = read_json(refused)
         return lambda job, seed, begun: Verdict("ended", "cancelled" if begun else "not_started", cause)
-    return SCHEDULERS[plan["scheduler"]].verdicts(batch, plan, wanted)
+    return _scheduler(plan).verdicts(batch, plan, wanted)
 
 
 def _presumed_lost(batch: Batch, job: str, seed: int) -> str:
@@ -171,11 +179,11 @@ def cancel(batch: Batch, jobs: list[str]) -> None:
     for job in jobs:
         touch(batch.cancel_file(job))
     for job in jobs:
-        SCHEDULERS[plan["scheduler"]].cancel(batch, plan, job)
+        _scheduler(plan).cancel(batch, plan, job)
 
 
 def rehearse(batch: Batch, plan: Plan, device: str) -> dict[str, Any]:
-    return SCHEDULERS[plan["scheduler"]].rehearse(batch, plan, device)
+    return _scheduler(plan).rehearse(batch, plan, device)
 
 
 def read_log(batch: Batch, job: str, seed: int, stream: str, offset: int) -> tuple[str, int]:

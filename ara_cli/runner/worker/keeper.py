@@ -21,6 +21,7 @@ from .trial import NoResult, TrialFolder
 
 GRACE_SECONDS = 3
 RENEW_SECONDS = 30
+LONGEST_ABSENCE = 86400  # of the batch's folder
 
 
 class Stop:
@@ -30,18 +31,32 @@ class Stop:
         self.batch, self.plan = batch, plan
         self.terminated = False
         self.folder = os.open(batch.folder, os.O_RDONLY)
+        self.folder_seen = time.monotonic()
 
     def on_signal(self, *_: object) -> None:
         self.terminated = True
 
     def _folder_was_deleted(self) -> bool:
-        """One that is only unmounted or moved may come back, so its trials go on."""
-        if os.path.exists(self.batch.folder):
-            return False
         try:
             return os.fstat(self.folder).st_nlink == 0
         except OSError as error:
             return error.errno in (errno.ESTALE, errno.ENOENT)
+
+    def _folder_is_gone(self) -> bool:
+        """On a host, one that is only unmounted may come back, so its trials go on."""
+        try:
+            os.stat(self.batch.folder)
+            self.folder_seen = time.monotonic()
+            return False
+        except FileNotFoundError:
+            if not self.plan["remote"]:
+                return True
+        except OSError:  # a file server that does not answer
+            pass
+        if self.plan["remote"] and self._folder_was_deleted():
+            self._give_notice()
+            return True
+        return time.monotonic() - self.folder_seen > LONGEST_ABSENCE
 
     def _give_notice(self) -> None:
         with contextlib.suppress(OSError):
@@ -53,10 +68,8 @@ class Stop:
         client_gone = select.select([0] if self.plan["attached"] else [], [], [], seconds)[0]
         if self.batch.is_cancelled(job):
             return Ending("cancelled", "cancelled")
-        if self._folder_was_deleted():
-            if self.plan["remote"]:
-                self._give_notice()
-            return Ending("cancelled", "cancelled")
+        if self._folder_is_gone():
+            return Ending("interrupted", "interrupted: its folder is gone")
         if client_gone or (self.terminated and not self.plan["remote"]):
             return Ending("interrupted", "interrupted")
         if self.terminated:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 import shlex
@@ -122,12 +121,14 @@ def _submit_array(batch: Batch, first: int, size: int, flags: list[str], at_once
     write_json(path, [*earlier, Array(first, size, *job_id)])
 
 
-def _submit_the_rest(batch: Batch, plan: Plan) -> None:
+def submit(batch: Batch, plan: Plan) -> None:
     """As many as Slurm will queue for one user. The others are submitted at a later poll."""
     first = sum(array.size for array in _arrays(batch))
     names = [name for name, _ in tasks_of(plan["seeds"])]
     if all(batch.is_cancelled(name) for name in set(names[first:])):
         return
+    worker = shlex.join(worker_argv("task", batch.folder))
+    _write_script(batch, plan, f"{worker} $((ara_first + SLURM_ARRAY_TASK_ID))")
     jobs = {name: batch.job(name) for name in plan["seeds"]}
     at_once = 1 if _take_turns(list(jobs.values())) else plan["at_once"]
     limits = sbatch.limits(plan["options"])
@@ -152,12 +153,6 @@ def _is_only_full(refusal: Refusal, submitted: int) -> bool:
     return bool(submitted) or sbatch.says(refusal, "MaxSubmit")
 
 
-def submit(batch: Batch, plan: Plan) -> None:
-    worker = shlex.join(worker_argv("task", batch.folder))
-    _write_script(batch, plan, f"{worker} $((ara_first + SLURM_ARRAY_TASK_ID))")
-    _submit_the_rest(batch, plan)
-
-
 class News:
     """What Slurm last said of a batch. Its controller is shared, so it is asked less and less often."""
 
@@ -165,6 +160,7 @@ class News:
         self.states: dict[int, tuple[str, str]] = {}  # with the reason, by task
         self.asked: list[Array] = []  # another client may have submitted more since
         self.problem = ""
+        self.refusal = "`ara collect` submits the rest"  # why some are not queued yet
         self.expects_an_end = False
         self.since = self.due = time.monotonic()
 
@@ -207,8 +203,10 @@ def _latest_news(batch: Batch, plan: Plan, wanted: Wanted) -> News:
     if not news.is_due(all_done or any(batch.is_cancelled(job) for job in wanted)):
         return news
     numbers = _task_numbers(plan)
-    with contextlib.suppress(Refusal):  # it is tried again next time
-        _submit_the_rest(batch, plan)
+    try:
+        submit(batch, plan)
+    except Refusal as refusal:  # it is tried again next time
+        news.refusal = refusal.args[0]
     try:
         news.ask(_arrays(batch), [numbers[trial] for trial in trials])
         _cancel_tasks(batch, [task for task, state in news.states.items() if state == _TOO_LONG])
@@ -257,7 +255,7 @@ def verdicts(batch: Batch, plan: Plan, wanted: Wanted) -> Verdicts:
         task = numbers[job, seed]
         array = _array_of(task, arrays)
         if array is None:
-            return Verdict("active", cause="room in Slurm's queue; `ara collect` submits the rest")
+            return Verdict("active", cause=f"room in Slurm's queue ({news.refusal})")
         if not array.number:
             return Verdict("silent", "cancelled", "a job whose id was not noted; `ara cancel` gives it up")
         state, why = news.states.get(task, ("", ""))

@@ -17,7 +17,7 @@ def start() -> None:
     quiet = subprocess.DEVNULL
     with its:
         subprocess.Popen(
-            worker_argv("standby"), stdin=its, stdout=quiet, stderr=quiet, start_new_session=True
+            worker_argv("standby"), stdin=its.fileno(), stdout=quiet, stderr=quiet, start_new_session=True
         )
     _waiting.append(ours)
 
