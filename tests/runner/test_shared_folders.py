@@ -99,3 +99,20 @@ def test_without_locks_a_local_run_is_refused_and_slurm_works(on_slurm):
     assert (lab.started(), lab.work_left(), lab.evidence("C/*/run.json")) == ([], [], [])
     lab.run()
     assert lab.standing() == "pilot_pass"
+
+
+def test_a_result_is_filed_after_a_silent_node_was_given_up(lab, node2):
+    lab.script("hold(); report(acc=0.1)", seeds=[1])
+    lab.run("--detach")
+    keeper = parent_of(lab.pid(1))
+    os.kill(keeper, signal.SIGSTOP)
+    try:
+        lab.release()
+        lab.wait_until_gone(lab.pid(1))
+        lab.ara("cancel", "C", env=node2)
+    finally:
+        os.kill(keeper, signal.SIGCONT)
+    assert lab.states() == {1: "cancelled"}
+    lab.wait_until_gone(keeper)
+    lab.ara("collect")
+    assert (lab.standing(), lab.work_left()) == ("failed", [])

@@ -82,11 +82,11 @@ def _watch(pid: int, job: Job, stop: Stop, held: Held) -> int | Ending:
     start = renewed = time.monotonic()
     waits = pauses(0.001, 0.25)
     while True:
+        ending = stop.wait(job["name"], next(waits))
         code = processes.exit_code(pid)
         if code is not None:
-            # A probe that traps SIGTERM may exit 0 with half a result.
+            # It ended unasked. But one that traps the host's SIGTERM may exit 0 with half a result.
             return (stop.terminated and stop.wait(job["name"])) or code
-        ending = stop.wait(job["name"], next(waits))
         now = time.monotonic()
         if job["timeout"] and now - start > job["timeout"]:
             ending = Ending("no_result", f"timeout: still running after {job['timeout']:g} s (probe.timeout)")
