@@ -142,7 +142,7 @@ class Finder:
                 "if each line is a run, pass  --rows @",
                 file=str(file),
             )
-        if is_table and not step and (count := sum(1 for _ in result.rows(set()))) > 1:
+        if (is_table or columns) and not step and (count := sum(1 for _ in result.rows(set()))) > 1:
             self.note(
                 f"{file}: judged by the last of its {plural(count, 'row')}; if each is a run, pass  --rows @"
             )

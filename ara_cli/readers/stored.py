@@ -125,6 +125,17 @@ def outcomes(
     return [Outcome(record.seed, result)]
 
 
+def _on_several_seeds(log: Stored) -> list[str]:
+    if "seed" not in log.summary():
+        return []
+    seeds = {repr(row["seed"]) for row in log.rows({"seed"}) if "seed" in row}
+    if len(seeds) < 2:
+        return []
+    return [
+        f"its log has rows of {len(seeds):,} seeds, and only the last counts; to judge each, set  rows: '@'"
+    ]
+
+
 def remarks(trial: Trial, source: ResultSource | None, metrics: Iterable[str]) -> list[str]:
     """Says which of these values are not from a log's last row."""
     result = trial.outcomes(source)[0].result
@@ -134,7 +145,7 @@ def remarks(trial: Trial, source: ResultSource | None, metrics: Iterable[str]) -
     wanted = {metric: metric if metric in last else metric.partition(".")[0] for metric in metrics}
     numbers = last_rows_with(stored, last.keys() & wanted.values())
     count = stored.count(b"\n")
-    return [
+    return _on_several_seeds(result) + [
         f"'{metric}' is from row {numbers[name]:,} of {count:,}, not from the last row"
         for metric, name in wanted.items()
         if numbers.get(name, count) < count

@@ -151,6 +151,14 @@ def test_a_script_that_runs_all_its_seeds(project):
     assert "2 rows say seed 8" in project.show("TWICE")["why"]
 
 
+def test_a_table_of_seeds_is_pointed_out_and_rows_then_judges_each(project):
+    body = r"""open(out + "/all.csv", "w").write("seed,acc\n1,0.2\n2,0.95\n")"""
+    script(project, body, seeds=[1], result="{out}/all.csv")
+    assert "rows of 2 seeds" in " ".join(project.json("run", "C")["claims"][0]["remarks"])
+    mend(project, rows="@")
+    assert values(project) == [0.2, 0.95]
+
+
 def test_events_need_their_library_to_be_read_and_not_to_be_judged(project):
     for seed in (1, 2):
         write_events(project.root / f"made/{seed}", 1, [(1, "acc", 0.1)])
