@@ -116,10 +116,3 @@ def refresh_links(root: str) -> None:
                     os.remove(link)
         for name in wanted - present:
             add_link(root, folder, f"{stored}/{name}")
-
-
-def ensure(root: str) -> None:
-    """Call it before writing anything to evidence/ or the store."""
-    from ara_cli.ledger.placing import prepare
-
-    prepare(root)
