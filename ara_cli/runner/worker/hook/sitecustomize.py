@@ -24,6 +24,7 @@ _STDLIB = os.path.dirname(os.__file__) + "/"
 _UNWATCHED = ("-packages/", "/__pycache__/", "/.git/", "/.cache/", "/wandb/", "/mlruns/")
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib/", "/usr/share/", _STDLIB, FOLDER + "/")
 _WRITING = os.O_WRONLY | os.O_RDWR
+_OWN_WRITE = os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOCTTY | os.O_NONBLOCK | os.O_CLOEXEC
 _COPIED_ENDINGS = (".py", ".ipynb", ".json", ".yaml", ".yml", ".toml")
 _MAX_COPIED, _MAX_COPIES = 1 << 20, 400
 
@@ -31,12 +32,13 @@ _MAX_COPIED, _MAX_COPIES = 1 << 20, 400
 class Crowd:
     """Tells when so many files of a folder have been read that the folder should stand for them."""
 
-    ENTRIES, FILES = 200, 2000
+    ENTRIES, FILES, CROWDED_ENTRIES = 200, 2000, 3
 
     def __init__(self, root: str) -> None:
         self.root = root
         self.entries: dict[str, set[str]] = {}
         self.files: dict[str, int] = {}
+        self.crowded: set[str] = set()
 
     def add(self, path: str) -> str:
         """Takes each file once. Returns the folder that it makes crowded, if any."""
@@ -52,10 +54,17 @@ class Crowd:
             crowded += [each for each in folders if self.files[each] > self.FILES // 2]
         if not crowded:
             return ""
-        summed_up = self.files[crowded[0]]
-        for each in folders[folders.index(crowded[0]) :]:
-            self.files[each] -= summed_up
-        return crowded[0]
+        return self._sum_up(folders[folders.index(crowded[0]) :])
+
+    def _sum_up(self, folders: list[str]) -> str:
+        """The first of these, each of which is inside the next; or a later one that is full of its like."""
+        self.crowded.add(folders[0])
+        summed_up = self.files[folders[0]]
+        for folder in folders:
+            self.files[folder] -= summed_up
+        if folders[1:] and len(self.crowded & self.entries[folders[1]]) > self.CROWDED_ENTRIES:
+            return self._sum_up(folders[1:])
+        return folders[0]
 
 
 class _Memory:
@@ -80,7 +89,7 @@ def forget() -> None:
 
 
 def _write(path: str, content: bytes) -> None:
-    handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    handle = os.open(path, _OWN_WRITE, 0o600)
     try:
         os.write(handle, content)
     finally:
@@ -144,7 +153,7 @@ def _hush(spelled: str, path: str) -> None:
     folder = next(each for each in _memory.crowded if path.startswith(each))
     rest = path[len(folder) :]
     if len(spelled) > len(rest) and spelled.endswith(rest) and len(_quiet) < 100:
-        _quiet = (*_quiet, spelled[: -len(rest)])
+        _quiet = (spelled[: -len(rest)], *_quiet)
 
 
 def _saw(use: str, name: Any, content: bytes | None = None) -> None:
@@ -166,12 +175,12 @@ def _saw(use: str, name: Any, content: bytes | None = None) -> None:
         _memory.noted.add(path)
         folder = _memory.crowd.add(path)
         if folder:
-            _memory.crowded = (*_memory.crowded, folder + "/")
+            _memory.crowded = (folder + "/", *_memory.crowded)
             _note("crowded", folder)
 
 
 def _on_open(name: Any, mode: object, flags: int) -> None:
-    if isinstance(name, int):
+    if isinstance(name, int) or flags == _OWN_WRITE:
         return
     if not flags and isinstance(mode, str) and mode[:1] in "wax":  # opened by C code of Python's own
         flags = os.O_WRONLY
@@ -244,12 +253,12 @@ _HANDLERS: dict[str, Callable[..., None]] = {
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     """Called for every event of the process, so the common cases come first."""
-    if event not in _HANDLERS:
-        return
     if event == "open":
         name, _, flags = arguments
-        if name.__class__ is str and name.startswith(_quiet) and not flags & _WRITING:
+        if type(name) is str and name.startswith(_quiet) and not flags & _WRITING:
             return
+    elif event not in _HANDLERS:
+        return
     try:  # noqa: SIM105
         _HANDLERS[event](*arguments)
     except Exception:
