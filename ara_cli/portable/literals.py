@@ -60,6 +60,10 @@ def is_shell(name: str, content: bytes) -> bool:
     )
 
 
+def looks_like_a_path(text: str) -> bool:
+    return re.search(r"/|\.[^\W\d]", text) is not None
+
+
 def read_source(path: str) -> bytes:
     """Nothing, if it is absent or too large to be read as code."""
     try:

@@ -106,7 +106,6 @@ class Code:
     def job(self, in_place: bool, host: str = "") -> SourcesJob:
         """`host` is its name in ara.yaml, and empty for this machine."""
         search = self.search
-        names, folders = search.names_to_watch()
         resets_path = any(each.resets_path for each, _ in search.names)
         package = search.places.package
         declared = {
@@ -123,8 +122,8 @@ class Code:
             data=list(self.probe.data),
             outputs=output_patterns(self.probe),
             written=sorted({*self.written, *search.targets()}),
-            names=names,
-            folders=folders,
+            names=search.files_to_watch(),
+            folders=search.folders_to_watch(),
             ignored=search.scanner.checkout.ignored_folders() if in_place else [],
             variables=self._variables(),
             set_by_spec=list(self.probe.env),

@@ -9,6 +9,8 @@ from ara_cli.portable.literals import parse_python
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _DEFINITION = re.compile(rb"\n(def |class |@)")
 _DYNAMIC = ("import_module", "__import__")
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]*)?import\b(\s*\([^)]*\)|(?:\\\r?\n|[^;\n])*)")
+_DYNAMIC_IMPORT = re.compile(rb"""(?:import_module|__import__)\(\s*["']([\w.]+)["']""")
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
@@ -44,3 +46,13 @@ def imported_names(source: bytes) -> list[str]:
             ) if called in _DYNAMIC:
                 names.append(name)
     return list(dict.fromkeys(names))
+
+
+def guessed_names(source: bytes) -> list[str]:
+    """Much the same without parsing. It takes in comments and strings too."""
+    names = []
+    for package, imported in _IMPORT.findall(source.decode(errors="replace")):
+        if package and not package.endswith("."):
+            package += "."
+        names += [package + name for name in re.findall(r"[\w.*]+", re.sub(r"#.*|\sas\s+\w+", "", imported))]
+    return names + [name.decode() for name in _DYNAMIC_IMPORT.findall(source)]

@@ -149,13 +149,13 @@ def version_today(
     """
     recorded = list(dict.fromkeys(recorded))
     current = [version for version in recorded if not version.fingerprint]
-    trusted = set()
+    declared = set()
     for version in recorded:
         for source in version.sources:
             scanner.learn(source)
             if source.found in DECLARED:
-                trusted.add(source.path)
-    search = Search(probe, scanner, written, trusted)
+                declared.add(source.path)
+    search = Search(probe, scanner, written, declared)
     sources = _recorded_sources(current, search, [*output_patterns(probe), *written])
     known = {source.path for version in current for source in version.sources}
     place = next(

@@ -14,6 +14,11 @@ class Imported(NamedTuple):
     files: list[str]  # the __init__.py of each package on the way, then the module
     root: str | None = None  # the folder in which an absolute name was found
 
+    def is_module(self, name: str) -> bool:
+        """And not only a package on the way to it."""
+        stem = name.replace(".", "/")
+        return bool(self.files) and self.files[-1].endswith((f"{stem}.py", f"{stem}/__init__.py"))
+
 
 def installed_package(module: str) -> list[str]:
     """The key and the folder of the package that holds a module, if ara's Python has it."""
@@ -57,8 +62,3 @@ def resolve(name: str, importer: str, roots: Sequence[str], places: Places, watc
         if files := _files(parts, root, places, watch):
             return Imported(files, root)
     return Imported([])
-
-
-def is_module(name: str, key: str) -> bool:
-    stem = name.replace(".", "/")
-    return key.endswith((f"{stem}.py", f"{stem}/__init__.py"))

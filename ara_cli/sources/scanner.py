@@ -30,6 +30,7 @@ class Scanner:
         self.checkout = Checkout(root, watch)
         self._of_file: dict[tuple[str, str], Any] = {}
         self._meanings: dict[tuple[str, str], str] = {}
+        self._recorded: set[tuple[str, str]] = set()
 
     def _once(self, what: str, path: str, compute: Callable[[], Value]) -> Value:
         self.watch.will_read(path)
@@ -63,6 +64,10 @@ class Scanner:
         """A file whose bytes match a recorded source needs no parsing."""
         if source.kind == "file" and source.meaning:
             self._meanings[source.path, source.digest] = source.meaning
+            self._recorded.add((source.path, source.digest))
+
+    def is_recorded(self, key: str, path: str) -> bool:
+        return (key, self.digest(path)) in self._recorded
 
     def meaning(self, key: str, path: str) -> str:
         digest = self.digest(path)

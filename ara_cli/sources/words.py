@@ -51,6 +51,14 @@ def with_stand_ins(template: Template) -> str:
     return "".join(parts)
 
 
+def without_stand_ins(code: str) -> str:
+    return code.replace(ANY_NUMBER, "0").replace(ANY_TEXT, "0")
+
+
+def has_letters(name: str) -> bool:
+    return any(map(str.isalpha, name))
+
+
 def has_stand_ins(name: str) -> bool:
     return ANY_NUMBER in name or ANY_TEXT in name or "*" in name
 

@@ -310,3 +310,20 @@ def test_a_config_that_a_wrapper_generates_is_no_source(project):
     project.write("made.yaml", "from a run by hand")
     project.ara("run", "C", "--jobs", 1)
     assert project.standing() == "pilot_pass"
+
+
+def test_a_new_module_that_an_unchanged_script_would_import_is_named(project):
+    project.write("pkg/__init__.py", "")
+    body = """
+        try:
+            from pkg import (  # optional
+                extra as e,
+            )
+        except ImportError:
+            pass  # import other
+    """
+    script_claim(project, "C", body)
+    project.ara("run", "C")
+    for name in ("other.py", "pkg/extra.py"):
+        project.write(name, "")
+    assert project.show()["changed"] == ["pkg/extra.py added"]

@@ -307,7 +307,7 @@ class Survey:
         content = literals.read_source(self._path(key))
         found = literals.literals_in(key, content)
         self.variables |= literals.variables_in(key, content, found.texts)
-        texts = [text for text in found.texts if touch["is_code"] or re.search(r"/|\.[^\W\d]", text)]
+        texts = [text for text in found.texts if touch["is_code"] or literals.looks_like_a_path(text)]
         bases = (self.places.root, os.path.dirname(self._path(key)))
         paths = [os.path.normpath(os.path.join(base, text)) for text in texts for base in bases]
         keys = dict.fromkeys(self.key(path) for path in paths if os.path.isfile(path))
