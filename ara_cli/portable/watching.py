@@ -59,7 +59,6 @@ class Folder(TypedDict):
     kind: str
     digest: str
     without: list[str]
-    left_over: list[str]  # patterns in `written` that files match which it held before the trial
 
 
 class Used(TypedDict):

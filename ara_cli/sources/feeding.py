@@ -1,5 +1,6 @@
 """Finds trials that read what another trial of the same probe wrote."""
 
+import posixpath
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
@@ -11,6 +12,8 @@ from ara_cli.sources import journal
 from ara_cli.sources.scanner import Scanner
 from ara_cli.sources.search import output_patterns
 from ara_cli.spec.claim import Probe
+
+_SHOWN = 5
 
 
 def span(trial: Trial) -> tuple[float, float]:
@@ -60,8 +63,11 @@ class _History:
                 self._by_name.setdefault(name, []).append(trial)
         self._patterns = list(filter(globs.is_pattern, self._by_name))
 
+    def patterns_of(self, path: str) -> list[str]:
+        return [pattern for pattern in self._patterns if pattern != path and globs.matcher([pattern])(path)]
+
     def writers(self, path: str) -> list[Trial]:
-        names = [path, *(pattern for pattern in self._patterns if globs.matcher([pattern])(path))]
+        names = [path, *self.patterns_of(path)]
         return sorted({trial for name in names for trial in self._by_name.get(name, ())}, key=span)
 
     def clash(self, trial: Trial) -> tuple[str, Trial] | None:
@@ -134,10 +140,35 @@ class _Rules:
                 f"crash: {clash[0]} changed while {clash[1]} ran beside it, and this trial read it; "
                 "run it again, and the trials will take turns"
             )
-        for path, leftover in trial.record.traffic.leftovers.items():
-            if cause := self._fed(trial, path, leftover):
-                return cause
-        return ""
+        leftovers = trial.record.traffic.leftovers
+        fed = {path: cause for path in leftovers if (cause := self._fed(trial, path, leftovers[path]))}
+        if not fed:
+            return ""
+        return f"{next(iter(fed.values()))}; {self._ways_out(trial, list(fed))}"
+
+    def _ways_out(self, trial: Trial, paths: list[str]) -> str:
+        rerun = "remove it, have each trial write under {out}, and run again"
+        if any(map(is_outside, paths)):
+            return rerun
+        rewritten = [path for path in paths if trial in self.history.writers(path)]
+        if paths[0] in rewritten:
+            line = f"outputs: [{', '.join(rewritten[:_SHOWN])}]"
+            return f"if each trial only adds to it, put `{line}` in the probe (no rerun); or {rerun}"
+        only_read = [path for path in paths if path not in rewritten]
+        line = f"data: [{', '.join(self._as_data(only_read)[:_SHOWN])}]"
+        return f"if it is a download or a cache, put `{line}` in the probe (no rerun); or {rerun}"
+
+    def _as_data(self, paths: list[str]) -> list[str]:
+        """A folder stands for a great many, of which the record names only some."""
+        folders = [
+            pattern.partition("/**")[0] for path in paths for pattern in self.history.patterns_of(path)
+        ]
+        folders = [folder for folder in folders if not globs.is_pattern(folder)]
+        is_covered = globs.matcher(folders)
+        names = list(dict.fromkeys([*folders, *(path for path in paths if not is_covered(path))]))
+        if len(names) > _SHOWN and posixpath.commonpath(names):
+            return [posixpath.commonpath(names)]
+        return names
 
     def _clash(self, trial: Trial) -> tuple[str, str] | None:
         if own := self.history.clash(trial):
@@ -156,13 +187,13 @@ class _Rules:
             return ""
         if not authors:
             if rewrote and not is_outside(path):
-                return f"it read {path}, which was there before, and changed it; {_ways_out(path, rewrote)}"
+                return f"it read {path}, which was there before, and changed it"
             return ""
         if self.is_data(path) and not rewrote and self._was_written_once(path, leftover, authors[-1], trial):
             return ""
         author = next((each for each in authors if each not in own), authors[0])
         who = "an invalid trial" if _is_own(author, trial) else _who(author, trial)
-        return f"it read {path}, which {who} wrote; {_ways_out(path, rewrote)}"
+        return f"it read {path}, which {who} wrote"
 
     def _was_written_once(self, path: str, leftover: Leftover, author: Trial, reader: Trial) -> bool:
         """Trials that began together may each have made the same download."""
@@ -173,16 +204,6 @@ class _Rules:
                 return False
         now = self.scanner.digest(Places(self.scanner.root).locate(path)) if leftover.digest else ""
         return now in ("", leftover.digest)
-
-
-def _ways_out(path: str, rewrote: bool) -> str:
-    rerun = "remove it, have each trial write under {out}, and run again"
-    if is_outside(path):
-        return rerun
-    if rewrote:
-        return f"if each trial only adds to it, put `outputs: [{path}]` in the probe (no rerun); or {rerun}"
-    name = path.partition("/**")[0]
-    return f"if it is a download or a cache, put `data: [{name}]` in the probe (no rerun); or {rerun}"
 
 
 def clash_with_other_claims(trial: Trial, scanner: Scanner) -> tuple[str, str] | None:

@@ -179,8 +179,6 @@ class _Filing:
         used = self.used
         traffic = Traffic(used["folder"], used["start"], used["end"], dict(used["written"]))
         sources = [self.folder(folder) for folder in used["folders"] if folder["digest"]]
-        for folder in used["folders"]:
-            traffic.leftovers.update(dict.fromkeys(folder["left_over"], Leftover()))
         edited = []
         for touch in used["touches"]:
             key, role = touch["path"], self.role(touch)

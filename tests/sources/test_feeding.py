@@ -165,3 +165,19 @@ def test_a_great_many_outputs_take_one_line_and_hide_no_source(project):
         assert [name for name in record["traffic"]["written"] if "frames" in name] == ["frames/**/*.json"]
     project.write("sets/settings.json", "2")
     assert project.show()["changed"] == ["sets/settings.json changed"]
+
+
+def test_a_cache_of_many_files_is_named_by_its_folder(project):
+    body = """
+        if not os.path.exists('features'):
+            os.mkdir('features')
+            for n in range(300): open(f'features/{n}.npy', 'w').write('x')
+        for n in range(300): open(f'features/{n}.npy').read()
+    """
+    script_claim(project, "C", body, (1, 2))
+    assert "data: [features]" in project.ara("run", "C", "--jobs", 1, code=3).text
+    amend_probe(project, "C", data=["features"])
+    assert project.standing() == "pilot_pass"
+    project.ara("run", "C")
+    project.write("features/299.npy", "y")
+    assert project.standing() == "pilot_pass stale"

@@ -55,7 +55,7 @@ def _data(key: str, without: list[str], root: str, hasher: Hasher) -> Folder:
     keys = [key + file[len(path) :] for file in files] if without and os.path.isdir(path) else []
     without = [pattern for pattern in without if any(map(globs.matcher([pattern]), keys))]
     digest = trees.tree_digest(path, trees.files_of(path, key, without, files), "data", hasher)
-    return Folder(path=key, kind="data", digest=digest, without=without, left_over=[])
+    return Folder(path=key, kind="data", digest=digest, without=without)
 
 
 def prepare(job: SourcesJob, root: str, hasher: Hasher) -> None:
@@ -187,7 +187,7 @@ def after(job: SourcesJob, trial: TrialFolder, hasher: Hasher, before: Before) -
     used = Used(
         touches=list(survey.touches.values()),
         folders=[*survey.folders, *data],
-        texts=survey.texts,
+        texts=survey.texts.by_digest,
         written=survey.written,
         job_outputs=job["outputs"],
         job_written=job["written"],
