@@ -107,6 +107,10 @@ class Checkout:
         self._will_ask_git(key)
         return key in self._tracked
 
+    def tracks_part_of(self, folder: str) -> bool:
+        self._will_ask_git(folder)
+        return any(is_within(key, folder) for key in self._tracked)
+
     def ignores(self, key: str) -> bool:
         self._will_ask_git(key)
         return not self._ignored.isdisjoint(_ancestors(key))

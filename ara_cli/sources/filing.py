@@ -155,7 +155,9 @@ class _Filing:
     def folder(self, folder: Folder) -> Source:
         key, kind, without = folder["path"], cast(Kind, folder["kind"]), tuple(folder["without"])
         if kind != "data":
-            place = self.used["checkout"] if kind == "listing" else self.place(key)
+            place = self.place(key)
+            if kind == "listing":
+                place = "@" + self.used["host"] if self.used["host"] else self.used["checkout"]
             return Source(key, folder["digest"], "opened", kind, place=place, without=without)
         if self.used["host"]:
             return Source(key, folder["digest"], "data", kind, place="@" + self.used["host"], without=without)

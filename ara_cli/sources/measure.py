@@ -9,6 +9,7 @@ from ara_cli.hashing import hash_bytes
 from ara_cli.model.version import DECLARED, MODULES, Call, Found, Key, Kind, Source, Version
 from ara_cli.portable import globs
 from ara_cli.portable.places import machine_id
+from ara_cli.sources import journal
 from ara_cli.sources.scanner import Scanner
 from ara_cli.sources.search import Search, output_patterns
 from ara_cli.spec.claim import Probe
@@ -140,6 +141,11 @@ def _data_to_hash(
     return needed
 
 
+def _is_made_for_another_seed(key: str, search: Search) -> bool:
+    """That `train` has gone on to write ckpts/6 changes nothing for the seeds of `eval` that have run."""
+    return search.is_for_any_seed(key) and globs.matcher(journal.written_here(search.scanner.checkout))(key)
+
+
 def version_today(
     probe: Probe, recorded: Sequence[Version], scanner: Scanner, written: Sequence[str] = ()
 ) -> Version:
@@ -163,7 +169,7 @@ def version_today(
     )
     place = place or scanner.checkout.name
     for key, found in declared_keys(search).items():
-        if key not in known:
+        if key not in known and not _is_made_for_another_seed(key, search):
             sources.append(declared_source(key, found, search, place))
     today = Version(call_of(probe), sources, data=_data_to_hash(probe, current, search, written), place=place)
     if len(current) == len(recorded):

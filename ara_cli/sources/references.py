@@ -52,11 +52,12 @@ class References:
     def existing(self, names: Iterable[str], bases: Folders, kind: str) -> list[str]:
         """The files, or the folders, that those words of a command stand for."""
         found = []
-        for key in self.keys(names, bases):
+        usable = (name for name in names if words.is_a_name(name))
+        for key in self.keys(usable, bases):
             path = self.places.locate(key)
             if not words.has_stand_ins(key):
                 found += [key] if self.watch.kind(path) == kind else []
-            elif words.has_letters(key):  # a bare {seed} or * is no name
+            else:
                 matches = self.watch.paths(words.as_glob(path))
                 found += [self.places.key(match) for match in matches if self.watch.kind(match) == kind]
         return found

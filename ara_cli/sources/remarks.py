@@ -28,7 +28,7 @@ def _why_not_compared(source: Source) -> str:
     if source.kind == "data":
         return "data not compared, as this machine does not have what the run used"
     if source.place.startswith("@"):
-        return f"code not compared, as it is on the host {source.place[1:]}"
+        return f"files not compared, as they are on the host {source.place[1:]}"
     if is_outside(source.path):
         return "code not compared, as it is outside the project and the run was in another checkout"
     return "files not compared, as they are git-ignored or generated and the run was in another checkout"
@@ -47,9 +47,9 @@ def _not_compared(versions: Sequence[Version], scanner: Scanner) -> Iterator[str
 def untracked(sources: Iterable[Source], scanner: Scanner) -> list[str]:
     """A warning, if a clone would lack some of these and so find the evidence stale."""
     checkout = scanner.checkout
-    keys = sorted({source.path for source in sources if source.kind == "file" and not source.place})
+    keys = sorted({source.path for source in sources if source.kind != "data" and not source.place})
     present = (key for key in keys if checkout.git_folder and scanner.watch.kind(f"{scanner.root}/{key}"))
-    lacking = [key for key in present if not checkout.tracks(key)]
+    lacking = [key for key in present if not checkout.tracks(key) and not checkout.tracks_part_of(key)]
     if not lacking:
         return []
     return [f"git does not track {_some(lacking)}; in a clone that lacks a source, the evidence is stale"]

@@ -198,7 +198,7 @@ class Search:
         """Patterns of those that a trial might write without the hook seeing it."""
         keys = []
         for names, bases in self.names:
-            keys += self._refs.keys([*names.files, *names.targets], bases)
+            keys += self._refs.keys(filter(words.is_a_name, (*names.files, *names.targets)), bases)
         all_bases = unique(*(bases for _, bases in self.names))
         for key in self._scanned:
             literals = self.scanner.literals(self.places.locate(key))
@@ -214,6 +214,13 @@ class Search:
             )
         return _as_patterns(keys)
 
+    def is_for_any_seed(self, key: str) -> bool:
+        """Whether it counts only because a name with {seed} in it stands for it."""
+        keys = []
+        for names, bases in self.names:
+            keys += self._refs.keys((name for name in names.files if words.ANY_NUMBER in name), bases)
+        return globs.matcher(_as_patterns(keys))(key)
+
     def targets(self) -> list[str]:
         """Patterns of what the command or a wrapper plainly writes to."""
         return _as_patterns(self._targets)
@@ -228,6 +235,8 @@ class Search:
 
 def _as_patterns(keys: Iterable[str]) -> list[str]:
     usable = (
-        key for key in keys if words.has_letters(key) and not is_outside(key) and not key.startswith("-")
+        key
+        for key in keys
+        if key and words.is_a_name(key) and not is_outside(key) and not key.startswith("-")
     )
     return sorted(set(map(words.as_glob, usable)))

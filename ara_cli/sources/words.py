@@ -55,8 +55,9 @@ def without_stand_ins(code: str) -> str:
     return code.replace(ANY_NUMBER, "0").replace(ANY_TEXT, "0")
 
 
-def has_letters(name: str) -> bool:
-    return any(map(str.isalpha, name))
+def is_a_name(name: str) -> bool:
+    """A bare {seed} or * is none."""
+    return not has_stand_ins(name) or any(map(str.isalpha, name))
 
 
 def has_stand_ins(name: str) -> bool:

@@ -133,6 +133,8 @@ def test_a_claim_that_reads_what_another_writes_runs_after_it_and_goes_stale(pro
     project.git("add", "evidence")
     project.git("commit", "-qm", "results")
     assert_all_pass(project.clone())
+    project.ara("run", "train", "--seeds", 6)
+    assert_all_pass(project)
     project.ara("run", "train")
     assert stale(project) == ["eval"]
     project.ara("run", "eval", "train", "--jobs", 2)

@@ -47,9 +47,10 @@ def _side_files(listing: Listing, job: SourcesJob) -> list[str]:
     return sorted(patterns)
 
 
-def sum_up(listing: Listing, job: SourcesJob, hasher: Hasher) -> Folder:
+def sum_up(listing: Listing, job: SourcesJob, root: str, hasher: Hasher) -> Folder:
     is_ignored = any(globs.is_within(listing.key, each) for each in job["ignored"])
-    kind = "listing" if is_ignored else "folder"
+    is_linked_in = not globs.is_within(os.path.realpath(listing.path), os.path.realpath(root))
+    kind = "listing" if is_ignored or is_linked_in else "folder"
     without = _side_files(listing, job)
     files = trees.files_of(listing.path, listing.key, without, listing.old)
     digest = trees.tree_digest(listing.path, files, kind, hasher) if files else ""

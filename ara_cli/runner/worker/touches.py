@@ -162,7 +162,7 @@ class Survey:
     def _sum_up(self, key: str) -> None:
         if not self._is_data(key):
             listing = crowds.list_folder(key, self._path(key), self.start)
-            self.folders.append(crowds.sum_up(listing, self.job, self.hasher))
+            self.folders.append(crowds.sum_up(listing, self.job, self.places.root, self.hasher))
             for new in listing.new:
                 self._sightings.setdefault(new, [])
 
