@@ -57,6 +57,10 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run probes, judge their results and record the evidence."""
+    if not (host or dry):
+        from ara_cli.runner.worker import standby
+
+        standby.start()  # first, so that it loads on another core while the rest is imported
     from ara_cli.commands.run import dry_run, run
     from ara_cli.planning.choice import Choice
     from ara_cli.report.progress import Watcher
