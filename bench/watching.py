@@ -13,7 +13,7 @@ from bench.projects import commit, write
 from bench.timing import Command, header, medians, row, run
 
 FILES, FOLDERS = 100_000, 100
-ROUNDS = 15
+ROUNDS = 9
 
 TRAINING = """\
 import torch

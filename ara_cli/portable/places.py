@@ -52,6 +52,18 @@ def is_outside(key: str) -> bool:
     return key.startswith(("../", "~/", "/")) or key == ".."
 
 
+def as_recorded(name: str) -> str:
+    """A record is UTF-8, so it has `?` for each byte of a name that is not."""
+    return name if name.isascii() else name.encode(errors="replace").decode()
+
+
+def _with_lost_bytes(path: str) -> str:
+    import glob
+
+    matches = sorted(glob.glob(glob.escape(path).replace("[?]", "?")))
+    return next((match for match in matches if as_recorded(match) == as_recorded(path)), path)
+
+
 class Places:
     """A key is a path from the project root. The files of a function's own package are named from the
     package's parent, so that they have the same keys wherever it is installed."""
@@ -64,6 +76,10 @@ class Places:
         return bool(self.package) and is_within(key, self.package[0])
 
     def locate(self, key: str) -> str:
+        path = self._spelled_out(key)
+        return _with_lost_bytes(path) if "?" in key else path
+
+    def _spelled_out(self, key: str) -> str:
         if self.package and self.in_package(key):
             return self.package[1] + key[len(self.package[0]) :]
         if key.startswith("~/"):
@@ -74,6 +90,9 @@ class Places:
 
     def key(self, path: str) -> str:
         """Of an absolute path. It never spells out the home folder."""
+        return as_recorded(self._relative(path))
+
+    def _relative(self, path: str) -> str:
         if self.package and is_within(path, self.package[1]):
             return self.package[0] + path[len(self.package[1]) :]
         if is_within(path, self.root):

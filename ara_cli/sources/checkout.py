@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ara_cli.hashing import hash_bytes
 from ara_cli.portable.globs import is_within
-from ara_cli.portable.places import is_outside
+from ara_cli.portable.places import as_recorded, is_outside
 from ara_cli.portable.trees import MANY_FILES
 from ara_cli.watch import Watch
 
@@ -86,7 +86,8 @@ class Checkout:
             done = subprocess.run(command, cwd=self.root, capture_output=True, stdin=subprocess.DEVNULL)
         except OSError:
             return frozenset()
-        return frozenset(name.rstrip("/") for name in os.fsdecode(done.stdout).split("\0")) - {"", "."}
+        names = as_recorded(os.fsdecode(done.stdout)).split("\0")
+        return frozenset(name.rstrip("/") for name in names) - {"", "."}
 
     @cached_property
     def _tracked(self) -> frozenset[str]:

@@ -148,3 +148,16 @@ def test_a_functions_package_has_one_version_wherever_it_is_installed(project, t
     assert clone.standing() == "pilot_pass"
     project.write("../site-packages/theirs/late.py", "ACC = 0")
     assert clone.show()["changed"] == ["theirs/late.py changed"]
+
+
+def test_a_file_may_have_any_name(project):
+    names = [os.fsdecode(b"conf/caf\xe9.txt"), "conf/new\nline [1]?.txt", "conf/数据.txt"]
+    for name in names:
+        project.write(name, "1")
+    script_claim(project, "C", "for name in os.listdir('conf'): open('conf/' + name).read()")
+    project.commit()
+    assert "does not track" not in project.ara("run", "C").text
+    assert project.standing() == "pilot_pass"
+    for name in names:
+        project.write(name, "2")
+    assert len(project.show()["changed"]) == 3
