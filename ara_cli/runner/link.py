@@ -12,7 +12,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any, cast
 
-import ara_cli
 from ara_cli.errors import HostError
 from ara_cli.hashing import hash_bytes
 from ara_cli.runner.transport import prelude
@@ -75,7 +74,7 @@ class LinkLost(HostError):
 
 
 def _worker_sources() -> bytes:
-    package = Path(ara_cli.__file__).parent
+    package = Path(__file__).parent.parent
     files = [package / "hashing.py"]
     for folder in ("portable", "runner/worker"):
         files += sorted(package.glob(f"{folder}/**/*.py"))
