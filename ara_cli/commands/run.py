@@ -46,7 +46,7 @@ def run(start: str, choice: Choice, placement: Placement, observer: Observer, co
     repeats = [want for want in (*stage.ready.values(), *stage.later.values()) if want.is_repeat]
     seconds = seconds_of(project, repeats) or 0
     if seconds > ASK_ABOVE_SECONDS and not confirm(len(repeats), seconds):
-        order.again = []
+        order.again, order.carried = [], []
         stage = next_stage(project, order, exists_at(project.root, placement))
     carry_out(project, order, stage, placement, observer)
     asked = order.claims

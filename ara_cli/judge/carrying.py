@@ -113,7 +113,10 @@ def with_carried(trials: Sequence[Trial], criteria: Criteria) -> list[Trial]:
     return found
 
 
-def rests_on_carried(trials: Sequence[Trial]) -> bool:
-    """Until each carried trial has been run again."""
-    ran = {(trial.arm.params_key, trial.seed) for trial in trials if not trial.carried}
-    return any((trial.arm.params_key, trial.seed) not in ran for trial in trials if trial.carried)
+def rests_on_carried(trials: Sequence[Trial], source: ResultSource | None) -> bool:
+    """Until each carried trial has been run again. A rerun that crashed does not do."""
+    carried = {(trial.arm.params_key, trial.seed) for trial in trials if trial.carried}
+    for trial in trials:
+        if carried and not trial.carried and _results([trial], source):
+            carried.discard((trial.arm.params_key, trial.seed))
+    return bool(carried)

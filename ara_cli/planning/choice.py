@@ -142,6 +142,11 @@ def _claims_to_repeat(project: Project, entries: Sequence[Entry], order: Order) 
     return [entry["id"] for entry in entries if entry["shares"] is None]
 
 
+def _is_carried(project: Project, entry: Entry) -> bool:
+    was_rechecked = any(run.start.purpose == "recheck" for run in project.evidence(entry).runs)
+    return was_rechecked and "carried" in project.judge(entry).flags  # the first test saves judging
+
+
 def order_of(project: Project, choice: Choice) -> Order:
     entries = _chosen(project, choice)
     where: Selection = parse_where(choice.where)
@@ -149,5 +154,9 @@ def order_of(project: Project, choice: Choice) -> Order:
     for entry in entries:
         _with_options(project, entry, choice, order)
     if not choice.stale:
-        order.again = _claims_to_repeat(project, entries, order)
+        for name in _claims_to_repeat(project, entries, order):
+            if order.seeds is None and _is_carried(project, project.find(name)):
+                order.carried.append(name)
+            else:
+                order.again.append(name)
     return order

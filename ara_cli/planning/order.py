@@ -13,6 +13,7 @@ class Order:
     kind: Literal["run", "replicate", "recheck"]
     claims: list[str]
     again: list[str] = field(default_factory=list)  # the claims whose current trials are repeated too
+    carried: list[str] = field(default_factory=list)  # the claims whose carried trials alone are repeated
     seeds: list[int] | None = None  # in place of each claim's own
     where: Selection = field(default_factory=dict)
     overrides: dict[str, Params] = field(default_factory=dict)  # by claim

@@ -52,6 +52,15 @@ def _in_cell(
         yield Want(owner, arm, seed, purpose, is_known=choice.winner is not None, is_repeat=seed in done)
 
 
+def _only_carried(grid: Grid, cell: Cell) -> set[int]:
+    """The seeds of this arm with no result of their own on today's code."""
+    return {
+        seed
+        for seed, attempts in grid.attempts(cell).items()
+        if all(attempt.trial.carried or attempt.result is None for attempt in attempts)
+    }
+
+
 def _counted(project: Project, entry: Entry, order: Order, judgement: Judgement) -> Iterator[Want]:
     owner, criteria = project.owner(entry), judgement.criteria
     purpose: Purpose = "run" if is_judged(project, entry) else "explore"
@@ -70,6 +79,8 @@ def _counted(project: Project, entry: Entry, order: Order, judgement: Judgement)
     if entry["id"] in order.again:
         again = set(order.seeds or declared or [0])
     for cell in _narrowed(criteria, cells, order.where):
+        if entry["id"] in order.carried:
+            again = _only_carried(grid, cell)
         yield from _in_cell(owner["id"], grid, cell, seeds, again, purpose)
 
 

@@ -133,6 +133,8 @@ def _for_the_evidence(judgement: Judgement, spec: Spec, name: str) -> Iterator[S
         yield from _for_a_pass(judgement, name, place)
     elif not meets(verdict, expect, 0) and not table.count("invalid"):
         yield from _for_a_surprise(judgement, spec, name)
+    if "carried" in judgement.flags and "stale" not in judgement.flags and verdict in PASSING:
+        yield Step(command=f"ara run {name}{place}", why="for `gate --strict`: runs what was carried")
 
 
 def next_steps(judgement: Judgement, spec: Spec) -> Iterator[Step]:

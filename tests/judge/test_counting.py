@@ -208,6 +208,8 @@ def test_rechecks_chain_and_a_whole_run_clears_the_flag():
         history.edit(now)
         history.run({seed: GOOD[seed]}, "recheck", carries_from=before)
         assert history.standing() == "pilot_pass carried"
+    history.run({1: CRASH})
+    assert history.standing() == "pilot_pass carried"
     history.run(GOOD)
     assert history.standing() == "pilot_pass"
 

@@ -89,6 +89,8 @@ def test_a_recheck_runs_one_seed_of_each_arm_and_may_not_be_tried_twice(study):
     study.ara("gate")
     study.ara("gate", "--strict", code=1)
     assert "nothing to run" in study.ara("run", "--stale").text
+    study.follow_advice("ara run")
+    assert (len(study.trainings()), study.standing()) == (4, "pilot_pass")
 
     study.edit("train.py", "print('again')\n")
     study.luck({f"1 A {seed}": 0.7 for seed in (1, 2, 3)})
