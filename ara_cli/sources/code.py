@@ -72,11 +72,12 @@ class Code:
         ]
 
     def shipment(self) -> dict[str, str]:
-        """For a copy of the project: each file's path here, by its name there. Listings stay behind."""
+        """For a copy of the project: each file's path here, by its name there. Large ignored folders stay."""
         places = self.search.places
         files = {}
         for source in (*self.version.sources, *self._still_there()):
-            if source.kind != "listing" and not is_outside(source.path):
+            is_bulk = source.kind == "listing" and os.path.isdir(places.locate(source.path))
+            if not is_bulk and not is_outside(source.path):
                 files.update({places.key(path): path for path in trees.walk(places.locate(source.path))})
         if places.package and "/" in places.package[0]:  # or a package installed there would be imported
             parent, folder = map(posixpath.dirname, places.package)

@@ -93,9 +93,8 @@ class _Filing:
         return self._role_of_unseen_write(touch)
 
     def _role_of_own_write(self, touch: Touch) -> Role:
-        was_a_source = touch["read_as_found"] or (
-            touch["is_code"] and touch["declared"] and touch["read_back"]
-        )
+        is_declared_code = touch["is_code"] and touch["declared"] is not None
+        was_a_source = touch["read_as_found"] or (is_declared_code and touch["read_back"])
         if was_a_source and self.kept_its_meaning(touch):  # a notebook run in place, or a config saved again
             return "source"
         if touch["is_code"] and touch["read_as_found"]:
@@ -105,15 +104,8 @@ class _Filing:
     def _role_of_unseen_write(self, touch: Touch) -> Role:
         """Either someone edited it, or the trial wrote it through a shell or C code."""
         key, declared = touch["path"], touch["declared"]
-        if not declared and not touch["read_as_found"]:  # it changed before the trial first used it
-            if is_outside(key) or not touch["digest"]:
-                return "written"
-            is_authored = (
-                touch["is_code"] or (touch["read_back"] and is_config(key)) or self.checkout.tracks(key)
-            )
-            if not is_authored:
-                return "written"
-            return "source" if self.kept_its_meaning(touch) else "edited"
+        if not declared and not touch["read_as_found"]:
+            return self._role_of_late_arrival(touch)
         if self.kept_its_meaning(touch):
             return "source"
         was_read = touch["read_as_found"] or touch["read_back"]
@@ -128,6 +120,16 @@ class _Filing:
             return "edited"
         # Nothing tells which it was. As a source it is stale, and `outputs` mends that with no rerun.
         return "source" if is_tracked else "written"
+
+    def _role_of_late_arrival(self, touch: Touch) -> Role:
+        """It changed during the trial, but before the trial first used it."""
+        key = touch["path"]
+        if is_outside(key) or not touch["digest"]:
+            return "written"
+        is_read_config = touch["read_back"] and is_config(key)
+        if not (touch["is_code"] or is_read_config or self.checkout.tracks(key)):
+            return "written"
+        return "source" if self.kept_its_meaning(touch) else "edited"
 
     def place(self, key: str) -> str:
         if self.used["package"] and globs.is_within(key, self.used["package"][0]):
@@ -145,7 +147,7 @@ class _Filing:
                 return Source(key, digest, found, "listing", place=self.used["checkout"])
             return Source(key, digest, found, meaning=self.meaning(touch, digest), place=self.place(key))
         if declared["found"] != "in folder":
-            if digest == declared["digest"] or touch["huge"]:
+            if digest == declared["digest"]:
                 return None  # the run has it
             found = cast(Found, declared["found"])
         elif touch["use"] == "named":

@@ -51,7 +51,7 @@ def declared_source(key: str, found: Found, search: Search, here: str) -> Source
     kind: Kind = "file"
     if key in search.large_folders:
         kind = "listing" if is_private else "folder"
-    elif is_private and scanner.is_huge(path):
+    elif is_private and found != "input" and scanner.is_huge(path):
         kind = "listing"
     return _measured(Source(key, "", found, kind, place=here if is_private else ""), search)
 

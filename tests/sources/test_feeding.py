@@ -183,3 +183,14 @@ def test_a_cache_of_many_files_is_named_by_its_folder(project):
     project.ara("run", "C")
     project.write("features/299.npy", "y")
     assert project.standing() == "pilot_pass stale"
+
+
+def test_what_torch_saves_is_seen(project):
+    body = """
+        import torch
+        if seed == 1: torch.save(torch.ones(1), 'be' + 'st.pt')
+        else: torch.load('be' + 'st.pt')
+    """
+    script_claim(project, "C", body, (1, 2))
+    assert "it read best.pt, which seed 1 wrote" in project.ara("run", "C", "--jobs", 1, code=3).text
+    assert list(records(project, "C")[0]["traffic"]["written"]) == ["best.pt"]

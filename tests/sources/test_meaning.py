@@ -6,6 +6,7 @@ import io
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -134,7 +135,7 @@ def test_an_edit_keeps_the_version_if_and_only_if_it_keeps_the_syntax_tree(edits
 def test_another_release_of_python_gives_the_same_digests(edits):
     python = other_python()
     if python is None:
-        assert not os.environ.get("CI"), "CI needs a second release of Python"
+        assert not (os.environ.get("CI") and shutil.which("micromamba")), ".ci/run should have installed one"
         pytest.skip("needs a second release of Python, 3.11 or later")
     sources = [text for source, cosmetic, real in edits for text in (source, *cosmetic, *real)]
     program = (

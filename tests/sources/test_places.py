@@ -161,3 +161,21 @@ def test_a_file_may_have_any_name(project):
     for name in names:
         project.write(name, "2")
     assert len(project.show()["changed"]) == 3
+
+
+def test_a_huge_ignored_checkpoint_is_known_by_samples(project):
+    def save(first_bytes):
+        with open(project.root / "model.pt", "wb") as file:
+            file.write(first_bytes)
+            file.truncate(300 << 20)
+
+    project.write(".gitignore", "*.pt\n")
+    script_claim(project, "C", "open('mod' + 'el.pt', 'rb').read(1)")
+    project.commit()
+    save(b"one")
+    project.ara("run", "C")
+    assert [each["kind"] for each in records(project, "C")[0]["sources"]] == ["listing"]
+    save(b"one")
+    assert project.standing() == "pilot_pass"
+    save(b"two")
+    assert project.show()["changed"] == ["model.pt changed"]

@@ -1,5 +1,6 @@
 """A version holds what a trial really used, with nothing declared; and nothing else."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from tests.sources.labs import (
 
 LOADS_BY_NAME = "import importlib\nacc = importlib.import_module('mod' + 'els.NAME').ACC" + REPORT
 COMPILED = f"fast{EXTENSION_SUFFIXES[0]}"
+CAN_COMPILE = shutil.which("cc") and os.path.exists(f"{sysconfig.get_path('include')}/Python.h")
 C_MODULE = """\
 #include <Python.h>
 static PyModuleDef module = {PyModuleDef_HEAD_INIT, "fast"};
@@ -158,7 +160,7 @@ def test_a_file_that_appears_where_a_script_looks_is_named(project):
     assert sorted(project.show()["changed"]) == ["local.json added", "tables/b.txt added"]
 
 
-@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+@pytest.mark.skipif(not CAN_COMPILE, reason="needs a C compiler and Python's headers")
 def test_a_compiled_module_counts(project):
     include = sysconfig.get_path("include")
     build = ["cc", "-shared", "-fPIC", f"-I{include}", "-xc", "-", "-o", project.root / COMPILED]

@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterator
 from importlib.machinery import PathFinder
 
-import ara_cli
-from ara_cli.portable.places import Places
+from ara_cli.portable.places import OWN_CODE, Places
 from ara_cli.sources.format1.named import ANY_NUMBER, ANY_TEXT, Names, read_words, shell_words, texts_in
 from ara_cli.sources.imports import imported_names
 from ara_cli.sources.scanner import Scanner
@@ -155,7 +154,7 @@ class Search:
     def add_function(self, module: str) -> None:
         top = module.partition(".")[0]
         if top == "ara_cli":
-            self.package = [_BUNDLED, os.path.join(os.path.dirname(ara_cli.__file__), "probes")]
+            self.package = [_BUNDLED, os.path.join(OWN_CODE, "probes")]
         elif self.add_entry_module(module, self.roots):
             return
         elif (spec := PathFinder.find_spec(top)) and spec.origin:
