@@ -2,14 +2,16 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from rich.table import Table
 
 from ara_cli.report.boxes import new_table, rendered, text
 from ara_cli.report.console import in_colour, plain, styled
 from ara_cli.views import wording
-from ara_cli.views.compare import Comparison, Difference, SourceDifference
+from ara_cli.views.compare import Comparison, Difference, SeedsCompared, SourceDifference
+
+Section = Literal["metrics", "params", "sources", "environment"]
 
 MOST_ROWS = 50
 MOST_LINES = 200
@@ -27,20 +29,36 @@ def _delta(change: Difference) -> str:
     return ""
 
 
+def _seeds_in_words(seeds: SeedsCompared) -> str:
+    old, new = seeds["old"], seeds["new"]
+    if not old or not new:
+        return f"{wording.seed_list(old or new)}, in one run only" if old or new else "no results"
+    if old == new:
+        return wording.seed_list(old)
+    return f"{wording.seed_list(old)} beside {wording.seed_list(new)}, as the runs share none"
+
+
+def _add_rows(table: Table, changes: Sequence[Difference], with_delta: bool = False) -> None:
+    for change in changes:
+        delta = _delta(change) if with_delta else ""
+        table.add_row(*map(text, ("  " + change["name"], _cell(change["old"]), _cell(change["new"]), delta)))
+
+
 def _add_section(table: Table, title: str, changes: Sequence[Difference]) -> None:
     table.add_row(text(title, "bold"), text("" if changes else "no difference", "dim"))
-    arm = ""
-    for change in changes[:MOST_ROWS]:
-        if change.get("arm", "") != arm:
-            arm = change.get("arm", "")
-            table.add_row(text(f"  {arm or 'every arm'}", "dim"))
-        indent = "    " if arm else "  "
-        delta = _delta(change) if title == "metrics" else ""
-        table.add_row(
-            *map(text, (indent + change["name"], _cell(change["old"]), _cell(change["new"]), delta))
-        )
+    _add_rows(table, changes[:MOST_ROWS], with_delta=title == "metrics")
     if len(changes) > MOST_ROWS:
         table.add_row(text(f"  and {len(changes) - MOST_ROWS} more (--json has them all)", "dim"))
+
+
+def _table(comparison: Comparison, arm: str, sections: Sequence[Section]) -> list[str]:
+    """An id ends in what tells it from others."""
+    table = new_table("", *(run[-6:] for run in comparison["runs"]), "change")
+    for section in sections:
+        changes = [change for change in comparison[section] if change.get("arm", "") == arm]
+        if changes or not arm:
+            _add_section(table, section, changes)
+    return rendered(table) if table.row_count else []
 
 
 def _changed_lines(source: SourceDifference, colour: bool) -> Iterator[str]:
@@ -59,9 +77,19 @@ def _changed_lines(source: SourceDifference, colour: bool) -> Iterator[str]:
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
-    table = new_table(plain(comparison["claim"]), *comparison["runs"], "change")
-    for section in ("metrics", "params", "sources", "environment"):
-        _add_section(table, section, comparison[section])
-    yield from rendered(table)
+    colour = in_colour(sys.stdout)
+    yield f"{styled(plain(comparison['claim']), 'bold', colour)}  {' -> '.join(comparison['runs'])}"
+    shared: list[Section] = ["params", "sources", "environment"]
+    for seeds in comparison["seeds"]:
+        if seeds["arm"]:
+            yield from ("", f"{styled(plain(seeds['arm']), 'bold', colour)}: {_seeds_in_words(seeds)}")
+            yield from _table(comparison, seeds["arm"], ("metrics", "params"))
+        else:
+            yield f"metrics are of {_seeds_in_words(seeds)}"
+            shared = ["metrics", "params", "sources", "environment"]
+    yield ""
+    if "metrics" not in shared:
+        yield styled("all arms", "bold", colour)
+    yield from _table(comparison, "", shared)
     for source in comparison["sources"][:MOST_ROWS]:
-        yield from _changed_lines(source, in_colour(sys.stdout))
+        yield from _changed_lines(source, colour)

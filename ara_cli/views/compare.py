@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from itertools import islice
 from typing import Any, NotRequired, TypedDict
@@ -36,9 +36,18 @@ class SourceDifference(Difference):
     lines: list[str] | None  # a unified diff; None if either side was not kept
 
 
+class SeedsCompared(TypedDict):
+    """Those that an arm's metrics are the means of."""
+
+    arm: str
+    old: list[int]
+    new: list[int]
+
+
 class Comparison(TypedDict):
     claim: str
     runs: list[str]
+    seeds: list[SeedsCompared]
     metrics: list[Difference]
     params: list[Difference]
     sources: list[SourceDifference]
@@ -68,16 +77,18 @@ def _summed_up(values: list[Any]) -> Any:
     return ", ".join(sorted({value if isinstance(value, str) else shown(value) for value in values}))
 
 
-def _metrics(run: Run, arm: Arm | None, criteria: Criteria) -> dict[str, Any]:
+def _results(run: Run, arm: Arm | None, criteria: Criteria) -> dict[int, Result]:
+    outcomes = (each for trial in run.trials if trial.arm == arm for each in trial.outcomes(criteria.result))
+    return {outcome.seed: outcome.result for outcome in outcomes if outcome.result is not None}
+
+
+def _metrics(results: Iterable[Result], criteria: Criteria) -> dict[str, Any]:
     values: defaultdict[str, list[Any]] = defaultdict(list)
     checked = {check.measure: check for check in criteria.checks}
-    outcomes = (each for trial in run.trials if trial.arm == arm for each in trial.outcomes(criteria.result))
-    for outcome in outcomes:
-        if outcome.result is None:
-            continue
+    for result in results:
         for measure, check in checked.items():
-            values[measure].append(_checked_value(outcome.result, check))
-        for path, value in islice(paths(brief(outcome.result)), METRICS_COMPARED):
+            values[measure].append(_checked_value(result, check))
+        for path, value in islice(paths(brief(result)), METRICS_COMPARED):
             if path not in checked:
                 values[path].append(value)
     return {path: _summed_up(found) for path, found in values.items()}
@@ -207,18 +218,36 @@ def _environment(run: Run) -> dict[str, Any]:
     return where | {key: ", ".join(sorted(values)) for key, values in seen.items()}
 
 
+def _seeds_to_compare(arm: str, old: Iterable[int], new: Iterable[int], are_real: bool) -> SeedsCompared:
+    """Figures side by side are from the same seeds, wherever the runs share any."""
+    shared = sorted(set(old) & set(new))
+    if shared and are_real:
+        return SeedsCompared(arm=arm, old=shared, new=shared)
+    return SeedsCompared(arm=arm, old=sorted(old), new=sorted(new))
+
+
 def compare(claim: str, criteria: Criteria, old: Run, new: Run, code_of: CodeOf) -> Comparison:
     checked = [check.measure for check in criteria.checks]
-    metrics = []
+    has_real_seeds = all(trial.record.seed_is_known for trial in (*old.trials, *new.trials))
+    metrics, seeds = [], []
     for before, after in _paired_arms(old, new):
-        both = _metrics(old, before, criteria), _metrics(new, after, criteria)
-        if before and after:
-            metrics += _differences(*both, str(after), checked)
-        else:  # all of its metrics would differ
-            metrics += [each for each in _differences(*both, str(before or after)) if each["name"] in checked]
+        label = str(after or before)
+        were, are = _results(old, before, criteria), _results(new, after, criteria)
+        chosen = _seeds_to_compare(label, were, are, has_real_seeds)
+        seeds.append(chosen)
+        found = _differences(
+            _metrics((were[seed] for seed in chosen["old"]), criteria),
+            _metrics((are[seed] for seed in chosen["new"]), criteria),
+            label,
+            checked,
+        )
+        if not (before and after):  # all of its metrics would differ
+            found = [each for each in found if each["name"] in checked]
+        metrics += found
     return Comparison(
         claim=claim,
         runs=[old.start.id, new.start.id],
+        seeds=seeds,
         metrics=metrics,
         params=_params(old, new),
         sources=_source_differences(old, new, code_of),

@@ -37,3 +37,13 @@ def test_arms_are_compared_with_their_like(project):
     assert metrics == {"base=0.9": (0.9, None), "base=0.95": (0.95, 0.96), "base=0.97": (None, 0.98)}
     assert {"name": "gain", "old": 0.0, "new": 0.01} in diff["params"]
     assert "base=0.95" in project.ara("diff", "C").stdout
+
+
+def test_figures_side_by_side_are_from_the_same_seeds(project):
+    script_claim(project, "C", "acc += seed / 100", (1, 2, 3))
+    project.ara("run", "C")
+    project.ara("run", "C", "--seeds", 3)
+    assert project.json("diff", "C")["metrics"] == [{"name": "acc", "old": 0.98, "new": 0.98}]
+    assert "metrics are of seed 3" in project.ara("diff", "C").text
+    project.ara("run", "C", "--seeds", 4)
+    assert "seed 3 beside seed 4, as the runs share none" in project.ara("diff", "C").text
