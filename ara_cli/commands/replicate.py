@@ -38,7 +38,8 @@ def _require_something_to_replicate(project: Project, entry: Entry, judgement: J
         raise AraError(
             f"the script of {entry['id']} chooses its own seeds", "give it {seed} in place of `rows`"
         )
-    has_winners = all(choice.winner for choice in judgement.table.sheet.grid.choices.values())
+    sheet = judgement.table.sheet
+    has_winners = all(sheet.grid.choices[cell].winner for cell in sheet.cells)
     if judgement.verdict == "open" or judgement.basis.kind != "current" or not has_winners:
         raise AraError(f"{entry['id']} has no result for today's code to replicate", f"first  ara run {name}")
     if judgement.replication.unfinished and keys_under_way(project, entry, judgement):

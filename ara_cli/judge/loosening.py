@@ -200,7 +200,7 @@ def _holds(rule: Rule, table: Tally) -> bool:
 
 
 def without_harmless(applied: InForce, today: Criteria, standing: Tally) -> InForce:
-    """More seeds or other arms loosen nothing, if the bound stays and the standing trials meet the old rule too.
+    """More seeds or other arms loosen nothing, if the bound stays and the standing trials meet the old rule.
 
     So a failure that has since been mended does not stand in the way of a reviewer's request for more.
     """

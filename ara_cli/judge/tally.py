@@ -98,7 +98,13 @@ class Tally:
 
 
 def worst(findings: Iterable[Finding]) -> Finding:
-    return min(findings, key=lambda finding: WORST_FIRST.index(finding.verdict), default=PASS)
+    """Of two with one verdict, a check that failed comes first: more seeds could only decide the other."""
+
+    def rank(finding: Finding) -> tuple[int, bool]:
+        is_undecided = finding.pool is not None and finding.pool.state == "undecided"
+        return WORST_FIRST.index(finding.verdict), is_undecided
+
+    return min(findings, key=rank, default=PASS)
 
 
 def seed_verdict(readings: dict[Rule, Reading]) -> Finding:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ara_cli.judge import steps
+from ara_cli.judge.counting import current_trials
 from ara_cli.judge.grid import Grid
 from ara_cli.judge.judgement import Judgement
 from ara_cli.judge.rechecking import candidates
@@ -52,6 +53,14 @@ def _in_cell(
         yield Want(owner, arm, seed, purpose, is_known=choice.winner is not None, is_repeat=seed in done)
 
 
+def _whole_grid(judgement: Judgement) -> Grid:
+    """The judge leaves out the arms that only other claims read, but those must not run twice either."""
+    sheet = judgement.current.table.sheet
+    if len(sheet.cells) == len(judgement.criteria.cells):
+        return sheet.grid
+    return Grid(judgement.criteria, current_trials(judgement.trials, judgement.case.today))
+
+
 def _only_carried(grid: Grid, cell: Cell) -> set[int]:
     """The seeds of this arm with no result of their own on today's code."""
     return {
@@ -68,7 +77,7 @@ def _counted(project: Project, entry: Entry, order: Order, judgement: Judgement)
         purpose = "replicate"
     table = judgement.current.table
     if criteria.checks:
-        grid, declared, counted = table.sheet.grid, table.declared, list(table.seeds)
+        grid, declared, counted = _whole_grid(judgement), table.declared, list(table.seeds)
     else:
         grid, declared, counted = project.survey.usable_grid(owner), criteria.seeds, criteria.seeds
     # A seed that runs in one arm must run in all, or the other claims on this probe would lack it.

@@ -23,21 +23,16 @@ _MARKS = {"pass": "✓", "fail": "✗", "invalid": "!", "undecided": "?", "open"
 Label = dict[str, str]
 
 
-def _named(axis: str, value: str) -> str:
-    """A word speaks for itself; a number needs its axis."""
-    return value if value[:1].isalpha() and value not in ("true", "false") else f"{axis}={value}"
-
-
 def short_names(comparisons: Sequence[tuple[Label, Label]]) -> tuple[str, list[str]]:
     """What some comparisons have in common, and what tells each from the others."""
     first = comparisons[0][0]
     shared = [axis for axis in first if all(arm.get(axis) == first[axis] for arm, _ in comparisons)]
     names = []
     for arm, against in comparisons:
-        own = [_named(axis, value) for axis, value in arm.items() if axis not in shared]
+        own = [wording.axis_value(axis, value) for axis, value in arm.items() if axis not in shared]
         rival = ["vs", *against.values()] if against else []
         names.append(" ".join([*own, *rival]))
-    return " ".join(_named(axis, first[axis]) for axis in shared), names
+    return " ".join(wording.axis_value(axis, first[axis]) for axis in shared), names
 
 
 def _arm_cell(value: ArmValue | None) -> Text:
@@ -61,7 +56,7 @@ def _arms_table(axes: dict[str, list[str]], values: Sequence[ArmValue]) -> Table
     for value in values:
         row = rows.setdefault(tuple(value["arm"][axis] for axis in row_axes), {})
         row[value["arm"][last] if is_wide else ""] = value
-    headers = [_named(last, name) for name in columns] if is_wide else [values[0]["metric"]]
+    headers = [wording.axis_value(last, name) for name in columns] if is_wide else [values[0]["metric"]]
     table = new_table(*map(one_line, [*row_axes, *headers]))
     for names, row in list(rows.items())[:MOST_ROWS]:
         cells = [row.get(name) for name in columns] if is_wide else list(row.values())

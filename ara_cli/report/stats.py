@@ -62,7 +62,7 @@ def stats_lines(stats: Stats) -> Iterator[str]:
         yield from rendered(table, "")
     legend = (
         "p is the two-sided t-test, paired by seed; Holm corrects it for every row. P(win) is the chance "
-        "that a run beats a run of the other arm. The last column is the seeds for 80% power, were the effect as "
-        "seen. None of this changes the status."
+        "that a run beats a run of the other arm. The last column is the seeds for 80% power, were the "
+        "effect as seen. None of this changes the status."
     )
     yield from rendered(text(legend, "dim"))

@@ -142,7 +142,8 @@ def deciding(judgement: Judgement) -> str:
             return "identical seeds"
         comparison = rule.comparison
         rival = ["vs", *comparison.against_label.values()] if comparison.against_label else []
-        arms = " ".join([*comparison.label.values(), *rival])
+        own = [wording.axis_value(axis, value) for axis, value in comparison.label.items()]
+        arms = " ".join([*own, *rival])
         return f"{rule.check.title}: {arms}" if arms else rule.check.title
     gap = gap_of(judgement.table, seeds[0])
     if gap and gap.obstacle:

@@ -75,6 +75,13 @@ def duration(seconds: float) -> str:
     return f"{number(float(seconds), 2)} s"
 
 
+def axis_value(axis: str, value: str) -> str:
+    """A word speaks for itself; a number needs its axis."""
+    if value[:1].isalpha() and value not in ("true", "false", "null"):
+        return value
+    return f"{axis}={value}"
+
+
 def plural(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 

@@ -5,6 +5,7 @@ import pytest
 from ara_cli.judge.rules import rules_of
 from ara_cli.model.evidence import Evidence
 from ara_cli.model.records import Registration
+from ara_cli.views.reasons import deciding_rule
 from tests.judge.history import ACC, CRASH, History, criteria_of
 
 MATRIX = {"method": ["ours", "A", "B"], "dataset": ["xor", "ring"]}
@@ -200,3 +201,10 @@ def test_a_baseline_inside_the_script_may_become_an_arm():
         lambda method: {seed: {"acc": {"ours": 0.95, "A": 0.5}[method], "loss": seed} for seed in (1, 2)}
     )
     assert (history.standing(), history.judge().basis.earlier_failures) == ("pilot_pass", 0)
+
+
+def test_a_failed_control_is_named_before_an_undecided_outcome():
+    control = {"metric": "acc", "max": 0.1, "over": "mean", "role": "control"}
+    history = History(checks=[ACC | {"over": "mean"}, control], seeds=(1, 2, 3))
+    history.run({1: 0.85, 2: 0.9, 3: 0.96})
+    assert (history.standing(), deciding_rule(history.judge()).check.role) == ("inconclusive", "control")

@@ -77,7 +77,7 @@ def test_the_interquartile_mean_agrees_with_scipys_stratified_bootstrap():
 
 
 def test_the_interquartile_mean_agrees_with_rliable():
-    """The figures are those of rliable 1.2.0's aggregate_iqm and get_interval_estimates, on 20,000 samples."""
+    """The figures are from rliable 1.2.0's aggregate_iqm and get_interval_estimates, on 20,000 samples."""
     value, *interval = interquartile_mean(scores_on_three_datasets())
     assert value == pytest.approx(0.7138298945612074)
     assert interval == pytest.approx([0.68841, 0.74097], abs=0.002)

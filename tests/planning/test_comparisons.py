@@ -85,6 +85,24 @@ def test_only_the_winners_run_on_the_declared_seeds(study, detached):
     assert "tunes C" in study.ara("run", "C", "--seeds", "0", code=2).text
 
 
+def test_a_claim_that_reads_some_of_the_tuned_arms_can_be_replicated(study):
+    study.trains(matrix=TWO | {"lr": [9, 1]}, select=SELECT)
+    study.shares("S", [OURS])
+    study.ara("run", "C")
+    study.trainings()
+    study.ara("replicate", "S")
+    assert [study.show(name)["seeds"]["passed"] for name in "SC"] == [5, 5]
+    assert len(study.trainings()) == 6  # and no tuning again
+
+
+def test_an_arm_that_only_a_sharing_claim_reads_runs_once(study):
+    study.trains(checks=[OURS], matrix=TWO)
+    study.shares("S", [BEATS])
+    study.ara("run", "C")
+    assert (len(study.trainings()), study.standing("S")) == (4, "pilot_pass")
+    assert "nothing to run" in study.ara("run", "--stale").text
+
+
 def test_a_candidate_that_crashes_blocks_only_its_own_choice(study):
     study.trains(matrix=TWO | {"lr": [9, 1]}, select=SELECT, seeds=[1])
     study.luck({"A 9 0": "crash"})
