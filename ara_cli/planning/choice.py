@@ -134,16 +134,17 @@ def _is_in_parts(project: Project, entry: Entry) -> bool:
     return bool(criteria.matrix or criteria.stop_early or is_linked)
 
 
-def _claims_to_repeat(project: Project, entries: Sequence[Entry], order: Order) -> list[str]:
+def _claims_to_repeat(project: Project, entries: Sequence[Entry], order: Order) -> list[Entry]:
     """Claims with arms, steps or shared trials run only what they lack, unless none lacks anything."""
     in_parts = {entry["id"]: entry for entry in entries if _is_in_parts(project, entry)}
     if any(wants_of(project, entry, order, project.judge(entry)) for entry in in_parts.values()):
-        return [entry["id"] for entry in entries if entry["id"] not in in_parts]
-    return [entry["id"] for entry in entries if entry["shares"] is None]
+        return [entry for entry in entries if entry["id"] not in in_parts]
+    return list(entries)
 
 
 def _is_carried(project: Project, entry: Entry) -> bool:
-    was_rechecked = any(run.start.purpose == "recheck" for run in project.evidence(entry).runs)
+    runs = project.evidence(project.owner(entry)).runs
+    was_rechecked = any(run.start.purpose == "recheck" for run in runs)
     return was_rechecked and "carried" in project.judge(entry).flags  # the first test saves judging
 
 
@@ -154,9 +155,9 @@ def order_of(project: Project, choice: Choice) -> Order:
     for entry in entries:
         _with_options(project, entry, choice, order)
     if not choice.stale:
-        for name in _claims_to_repeat(project, entries, order):
-            if order.seeds is None and _is_carried(project, project.find(name)):
-                order.carried.append(name)
-            else:
-                order.again.append(name)
+        for entry in _claims_to_repeat(project, entries, order):
+            if order.seeds is None and _is_carried(project, entry):
+                order.carried.append(entry["id"])
+            elif entry["shares"] is None:
+                order.again.append(entry["id"])
     return order
