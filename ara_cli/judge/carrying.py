@@ -104,8 +104,8 @@ def with_carried(trials: Sequence[Trial], criteria: Criteria) -> list[Trial]:
         if repeated is None or rerun.version is None or metrics_that_differ(rerun, originals, criteria):
             continue
         copies = []
-        for trial in earlier:
-            if trial.version and trial.seed != rerun.seed:
+        for trial in earlier:  # the repeated one too: it shows whether its seed was drawn at random
+            if trial.version:
                 version = _carried_version(trial.version, repeated, rerun.version)
                 copies.append(_carried(trial, version, [rerun, *originals]))
         place = found.index(rerun)
@@ -113,10 +113,10 @@ def with_carried(trials: Sequence[Trial], criteria: Criteria) -> list[Trial]:
     return found
 
 
-def rests_on_carried(trials: Sequence[Trial], source: ResultSource | None) -> bool:
-    """Until each carried trial has been run again. A rerun that crashed does not do."""
+def count_carried(trials: Sequence[Trial], source: ResultSource | None) -> int:
+    """The carried trials that have not been run again. A rerun that crashed does not do."""
     carried = {(trial.arm.params_key, trial.seed) for trial in trials if trial.carried}
     for trial in trials:
         if carried and not trial.carried and _results([trial], source):
             carried.discard((trial.arm.params_key, trial.seed))
-    return bool(carried)
+    return len(carried)

@@ -133,7 +133,7 @@ def judge(case: Case) -> Judgement:
         "loosened": bool(applied.held) or applied.min_pass_rate > criteria.min_pass_rate,
         "stale": basis.kind == "stale" and not frozen,
         "frozen": frozen,
-        "carried": carrying.rests_on_carried(basis.trials, criteria.result),
+        "carried": carrying.count_carried(basis.trials, criteria.result) > 0,
         "contested": bool(contested_by),
         "post_hoc": hindsight is not None,
         "reworded": earlier_statement is not None,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ara_cli.judge.carrying import count_carried
 from ara_cli.judge.flags import LateCheck
 from ara_cli.judge.judgement import Judgement
 from ara_cli.judge.rules import Rule
@@ -77,7 +78,7 @@ def _frozen(judgement: Judgement) -> str:
 
 
 def _carried(judgement: Judgement) -> str:
-    count = len({trial.folder for trial in judgement.basis.trials if trial.carried})
+    count = count_carried(judgement.basis.trials, judgement.criteria.result)
     return f"{plural(count, 'trial')} ran on earlier code, and a recheck gave the same values on today's"
 
 

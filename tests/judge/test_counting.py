@@ -202,6 +202,16 @@ def test_a_metric_that_differed_in_a_recheck_does_not_carry():
     assert history.standing() == "pilot_pass stale"
 
 
+@pytest.mark.parametrize("seed", [1, min(DRAWN)], ids=["declared", "drawn"])
+def test_a_replication_is_carried_whichever_seed_is_rechecked(seed):
+    history = after(GOOD, checks=[ACC, CONTROL])
+    history.run(DRAWN, "replicate")
+    for before, now in (("first", "second"), ("second", "third")):
+        history.edit(now)
+        history.run({seed: (GOOD | DRAWN)[seed]}, "recheck", carries_from=before)
+        assert history.standing() == "verified carried"
+
+
 def test_rechecks_chain_and_a_whole_run_clears_the_flag():
     history = after(GOOD)
     for before, now, seed in (("first", "second", 1), ("second", "third", 2)):
