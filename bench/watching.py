@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ara_cli.runner.worker.hook.sitecustomize import FOLDER
 from bench.projects import commit, write
-from bench.timing import Command, header, medians, row, run
+from bench.timing import header, row, run
 
 FILES, FOLDERS = 100_000, 100
 ROUNDS = 9
@@ -86,6 +86,13 @@ def evidence_size(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.glob("evidence/c/**/*") if path.is_file())
 
 
+def afterwards(title: str, folder: Path) -> None:
+    run("ara run c; sleep 1; ara status", folder)
+    lines = ("ara status", "ara gate")
+    times = [statistics.median(processor_seconds(line, folder) for _ in range(5)) for line in lines]
+    row(title, f"{evidence_size(folder) / 1000:.1f} kB", *(f"{seconds:.2f} s" for seconds in times))
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         base = Path(scratch).resolve()
@@ -99,12 +106,9 @@ def main() -> None:
         overhead("a small torch training", "script.py", training)
         overhead(f"reading {FILES:,} small files", "script.py", reading)
         print()
-        header("The script reads", "`ara run`", "Evidence", "`ara status`, cached", "`ara gate`")
-        for title, folder in (("no files", empty), (f"{FILES:,} git-ignored files", reading)):
-            seconds = run("ara run c", folder).seconds
-            costs = medians({verb: Command(f"ara {verb}", folder) for verb in ("status", "gate")}, 5)
-            times = [f"{cost.seconds:.2f} s" for cost in costs.values()]
-            row(title, f"{seconds:.2f} s", f"{evidence_size(folder) / 1000:.1f} kB", *times)
+        header("The script reads", "Evidence", "`ara status`, cached", "`ara gate`")
+        afterwards("no files", empty)
+        afterwards(f"{FILES:,} git-ignored files", reading)
 
 
 if __name__ == "__main__":
