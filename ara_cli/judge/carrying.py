@@ -49,7 +49,7 @@ class _CarriedResult:
 
     def value(self, metric: str) -> Any:
         if not _is_repeated(metric, self.witnesses):
-            raise NoMatch(f"'{metric}' differed in the recheck, so it was not carried over")
+            raise NoMatch(f"a recheck gave another value, so there is no '{metric}'")
         return self.result.value(metric)
 
     def load(self) -> Any:

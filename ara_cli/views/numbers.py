@@ -47,6 +47,8 @@ def _result_to_show(table: Tally, cell: Cell, seed: int) -> Result | None:
         behind = attempt_behind(table, seed)
         if behind in attempts and behind and behind.result:
             return behind.result
+    # A carried result lacks whatever differed in the recheck, such as a time.
+    results = results_of(attempt for attempt in attempts if not attempt.trial.carried) or results
     return results[0] if results else None
 
 

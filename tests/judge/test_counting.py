@@ -3,6 +3,7 @@
 import pytest
 
 from ara_cli.model.records import Amendment, Freeze, Registration, SetAside
+from ara_cli.views.numbers import arm_samples
 from tests.judge.history import ACC, CRASH, History
 
 GOOD, BAD = {1: 0.95, 2: 0.96}, {1: 0.5, 2: 0.6}
@@ -200,6 +201,10 @@ def test_a_metric_that_differed_in_a_recheck_does_not_carry():
     assert history.standing() == "pilot_pass carried"
     history.state(checks=[ACC, {"metric": "speed", "min": 1}])
     assert history.standing() == "pilot_pass stale"
+    history.state(checks=[ACC])
+    assert arm_samples(history.judge(), "speed")[0].values == {1: 4}
+    history.run({2: {"acc": 0.96, "speed": 3}})
+    assert arm_samples(history.judge(), "speed")[0].values == {1: 4, 2: 3}
 
 
 @pytest.mark.parametrize("seed", [1, min(DRAWN)], ids=["declared", "drawn"])
