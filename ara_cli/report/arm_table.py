@@ -10,6 +10,7 @@ from ara_cli.report.digits import Digits, suited_to
 from ara_cli.report.grid import Cell, Grid
 from ara_cli.report.numbers import Measured, Series
 from ara_cli.report.words import Direction, Table
+from ara_cli.views.wording import axis_value
 
 Place = tuple[str, ...]  # the names of some axes' values
 
@@ -40,7 +41,7 @@ class ArmTable:
         found = []
         for col in self.cols:
             for each in self.metrics:
-                parts = [numbers.heading(axis, name) for axis, name in zip(self.col_axes, col, strict=True)]
+                parts = [axis_value(axis, name) for axis, name in zip(self.col_axes, col, strict=True)]
                 if len(self.metrics) > 1 or not parts:
                     parts.append(each.metric)
                 found.append((", ".join(parts), col, each))

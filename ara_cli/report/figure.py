@@ -15,6 +15,7 @@ from ara_cli.report import numbers, standing
 from ara_cli.report.console import one_line
 from ara_cli.report.numbers import Measured, Series
 from ara_cli.report.words import Numbers
+from ara_cli.views.wording import axis_value
 
 # For each format, the metadata that would make the file depend on the time or the installation.
 FORMATS: dict[str, dict[str, None]] = {
@@ -215,9 +216,7 @@ def _draw(figure: Any, plot: Plot) -> None:
     for unused in panels[len(plot.panels) :]:
         unused.remove()
     if plot.by:
-        _draw_legend(
-            figure, {one_line(numbers.heading(plot.by, name)): handles[name] for name in handles}, width
-        )
+        _draw_legend(figure, {one_line(axis_value(plot.by, name)): handles[name] for name in handles}, width)
     figure.supxlabel(textwrap.fill(one_line(plot.note), round(width * 20)), size=6, color="#555555")
     if plot.warning:
         words = textwrap.fill(f"These numbers do not stand: {plot.warning}", round(width * 12))

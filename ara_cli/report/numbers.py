@@ -1,6 +1,5 @@
 """A metric in each arm of a claim, on the seeds that all the arms share."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -236,13 +235,6 @@ def plain_numbers(measured: Measured, metric: str, wanted: Numbers) -> list[Seri
             series = replace(series, values={seed: value * 100 for seed, value in series.values.items()})
         found.append(series)
     return found
-
-
-def heading(axis: str, name: str) -> str:
-    """For a value of an axis. A word explains itself, and a number does not."""
-    if re.match(r"[-\d.\[{]|$", name) or name in ("true", "false", "null"):
-        return f"{axis}={name}"
-    return name
 
 
 def varying_axes(labels: Sequence[Label]) -> list[str]:
