@@ -8,6 +8,7 @@ not_proved:
   - other weights of the two terms, other sizes, or other optimisers
 depends_on: [S1-ECHO-CANON-C01]
 tags: [treeheap, echo, research]
+expect: inconclusive  # a higher learning rate gets there with neither term
 probe:
   function: ara_cli.probes.echo_inverse_gate:run
   params: {router: flag, epochs: 80, held_out: 16, mirror_share: 0.5, telltale: false}

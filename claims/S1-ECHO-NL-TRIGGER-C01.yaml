@@ -12,6 +12,7 @@ not_proved:
   - other languages or another test split, since the seeds vary only the training
 depends_on: [S1-ECHO-TRIGGER-C02, S1-ECHO-CORPUS-C02]
 tags: [treeheap, echo, research, corpus]
+expect: inconclusive  # it learns when and where, but n-grams do better, and its swaps mend nothing
 probe:
   function: ara_cli.probes.reorder:run  # needs the `corpus` extra, and `make corpus`
   data: [corpus/comtrans-de-en.txt]

@@ -11,6 +11,7 @@ not_proved:
   - markers or contexts that were not seen in training, or longer rows
 depends_on: [S1-ECHO-CANON-C01]
 tags: [treeheap, echo, research]
+expect: inconclusive  # the gate learns on every seed, and a flat network reads the rows too
 probe:
   function: ara_cli.probes.echo_cue:run
   params:

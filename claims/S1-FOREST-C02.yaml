@@ -12,6 +12,7 @@ not_proved:
   - finding the program in the tokens, since it is given
 depends_on: [S1-ECHO-CANON-C01]
 tags: [treeheap, echo, research]
+expect: inconclusive  # a lower semantic weight does as well as the forest
 probe:
   function: ara_cli.probes.forest_race:run
   params: {separate: false, semantic_weight: 100, steps: 600, rate: 0.02}

@@ -9,7 +9,7 @@ falsified_if: >-
 not_proved:
   - that one start is enough, since training has local minima
   - non-linear kernels, stacks of more than two, or noisy targets
-  - an advantage over every model that shares weights between addresses, since a map of two levels can equal the stack
+  - an advantage over every model that shares weights between addresses
 depends_on: [S1-KERNEL-MIRROR-LAW-C01]
 tags: [treeheap, kernel, research]
 probe:

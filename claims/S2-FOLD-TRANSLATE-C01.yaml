@@ -12,6 +12,7 @@ not_proved:
   - other languages or another test split, since the seeds vary only the training
 depends_on: [S1-ECHO-CORPUS-C02, S1-ECHO-SUBHEAP-C02]
 tags: [treeheap, translation, research, corpus]
+expect: inconclusive  # the fold beats the bag, and does as well with no gates
 probe:
   function: ara_cli.probes.translate:run  # needs the `corpus` extra, and `make corpus`
   data: [corpus/comtrans-de-en.txt]
