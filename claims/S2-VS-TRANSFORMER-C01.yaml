@@ -5,6 +5,8 @@ statement: >-
   translates better than a one-layer Transformer encoder of equal size, data, decoder and tuning.
 falsified_if: Over paired seeds the Transformer does as well, in held-out log-loss or in chrF.
 not_proved:
+  - that the lead is reliable, since five drawn seeds leave it undecided by themselves
+  - that the swaps play a part, since the fold does as well without gates
   - either way, for deeper or larger models, more data or longer training
   - either way, against a Transformer with warm-up, dropout or its own decoder
 depends_on: [S2-FOLD-TRANSLATE-C01]
