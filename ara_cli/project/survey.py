@@ -12,6 +12,7 @@ from ara_cli.judge.counting import Today, runs_on_file
 from ara_cli.judge.grid import Grid
 from ara_cli.judge.judgement import Case, Judgement, judge
 from ara_cli.ledger import secrets
+from ara_cli.ledger.layout import EVIDENCE
 from ara_cli.ledger.read import read_evidence
 from ara_cli.model.arm import Arm
 from ara_cli.model.criteria import Criteria
@@ -23,7 +24,7 @@ from ara_cli.project.names import Names
 from ara_cli.project.specs import Specs
 from ara_cli.project.today import recorded_versions, today, with_what_cannot_be_seen
 from ara_cli.readers import stored
-from ara_cli.sources import feeding
+from ara_cli.sources import feeding, journal
 from ara_cli.sources.measure import Scanner, version_today
 from ara_cli.sources.remarks import remarks
 from ara_cli.spec.load import Spec
@@ -54,10 +55,12 @@ class Survey:
     def criteria(self, entry: Entry) -> Criteria:
         return self.specs.criteria(entry, self.names)
 
+    def _read_evidence(self, entry: Entry) -> Evidence:
+        return read_evidence(self.root, names_of(entry), self.names.folders(entry), self.specs.watch)
+
     def evidence(self, entry: Entry) -> Evidence:
         if entry["id"] not in self._evidence:
-            folders = self.names.folders(entry)
-            self._evidence[entry["id"]] = read_evidence(self.root, names_of(entry), folders, self.specs.watch)
+            self._evidence[entry["id"]] = self._read_evidence(entry)
         return self._evidence[entry["id"]]
 
     def trials(self, entry: Entry) -> list[Trial]:
@@ -66,7 +69,19 @@ class Survey:
 
     def _voided(self, entry: Entry) -> dict[Trial, str]:
         probe = self.probe(entry)
-        return feeding.voided(self.trials(entry), probe, self.scanner) if probe else {}
+        if probe is None:
+            return {}
+        on_file = functools.partial(self.specs.watch.shared, "writes on file", self._writes_on_file)
+        return feeding.voided(self.trials(entry), probe, self.scanner, on_file)
+
+    def _writes_on_file(self) -> list[journal.Entry]:
+        self.specs.watch.will_read(f"{self.root}/{EVIDENCE}")  # a claim may arrive
+        found = []
+        for entry in self.names.entries:
+            trials = (trial for run in self._read_evidence(entry).runs for trial in run.trials)
+            for trial in (trial for trial in trials if trial.record.traffic.written):
+                found.append(journal.entry_of(trial.run.claim, trial.folder, trial.record.traffic))
+        return found
 
     def step_entry(self, probe: Probe, name: str) -> Entry:
         return self.names.owner(self.names.find(probe.needs[name].claim))

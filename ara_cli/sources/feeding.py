@@ -1,7 +1,7 @@
 """Finds trials that read what another trial of the same probe wrote."""
 
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from ara_cli.model.trial import Trial
@@ -14,6 +14,9 @@ from ara_cli.sources.search import output_patterns
 from ara_cli.spec.claim import Probe
 
 _SHOWN = 5
+
+# What the trials of every claim wrote, from their evidence. It is slow, so it is asked for only in need.
+WritesOnFile = Callable[[], Sequence[journal.Entry]]
 
 
 def span(trial: Trial) -> tuple[float, float]:
@@ -127,9 +130,11 @@ def _who(other: Trial, reader: Trial) -> str:
 
 
 class _Rules:
-    def __init__(self, trials: Iterable[Trial], probe: Probe, scanner: Scanner) -> None:
+    def __init__(
+        self, trials: Iterable[Trial], probe: Probe, scanner: Scanner, on_file: WritesOnFile
+    ) -> None:
         self.history = _History(trials)
-        self.scanner = scanner
+        self.scanner, self.on_file = scanner, on_file
         self.is_output = globs.matcher(output_patterns(probe))
         self.is_data = globs.matcher(map(globs.escape, probe.data))
         self.void: dict[Trial, str] = {}
@@ -173,7 +178,7 @@ class _Rules:
     def _clash(self, trial: Trial) -> tuple[str, str] | None:
         if own := self.history.clash(trial):
             return own[0], _who(own[1], trial)
-        if other := clash_with_other_claims(trial, self.scanner):
+        if other := clash_with_other_claims(trial, self.scanner, self.on_file):
             return other[0], f"a trial of {other[1]}"
         return None
 
@@ -206,22 +211,31 @@ class _Rules:
         return now in ("", leftover.digest)
 
 
-def clash_with_other_claims(trial: Trial, scanner: Scanner) -> tuple[str, str] | None:
-    """A file that it read, and a claim of which a trial changed that file meanwhile in this checkout."""
+def clash_with_other_claims(
+    trial: Trial, scanner: Scanner, on_file: WritesOnFile = list
+) -> tuple[str, str] | None:
+    """A file that it read, and a claim of which a trial changed that file meanwhile in the same folder."""
     traffic = trial.record.traffic
     read = [*traffic.read_back, *(path for path in traffic.leftovers if path in traffic.written)]
-    for entry in journal.entries(scanner.checkout) if read else ():
+    if not read:
+        return None
+    entries: Sequence[journal.Entry] = journal.entries(scanner.checkout)
+    if not any((entry.place, entry.start) == (traffic.place, traffic.start) for entry in entries):
+        entries = on_file()  # another checkout filed it
+    for entry in entries:
         if entry.claim != trial.run.claim and _overlap(traffic, entry):
             for path in filter(globs.matcher(entry.written), read):
                 return path, entry.claim
     return None
 
 
-def voided(trials: Sequence[Trial], probe: Probe, scanner: Scanner) -> dict[Trial, str]:
+def voided(
+    trials: Sequence[Trial], probe: Probe, scanner: Scanner, on_file: WritesOnFile
+) -> dict[Trial, str]:
     """Each trial that was fed by another, with the cause. It needs the exploratory trials too."""
     if not any(map(_touches_files, trials)):
         return {}
-    rules = _Rules(trials, probe, scanner)
+    rules = _Rules(trials, probe, scanner, on_file)
     for trial in rules.history.trials:
         if cause := rules.cause(trial):
             rules.void[trial] = cause

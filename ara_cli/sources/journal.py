@@ -1,4 +1,4 @@
-"""Which probes wrote which files in this checkout. One claim's evidence cannot say that of another's."""
+"""Which probes wrote which files in this checkout, so that judging one claim need not read them all."""
 
 import contextlib
 import json
@@ -22,10 +22,14 @@ def _path(checkout: Checkout) -> str:
     return f"{checkout.private_folder}/written.jsonl"
 
 
+def entry_of(claim: str, trial: str, traffic: Traffic) -> Entry:
+    return Entry(claim, trial, traffic.place, traffic.start, traffic.end, list(traffic.written))
+
+
 def add(checkout: Checkout, claim: str, trial: str, traffic: Traffic) -> None:
     if not traffic.written:
         return
-    entry = Entry(claim, trial, traffic.place, traffic.start, traffic.end, list(traffic.written))
+    entry = entry_of(claim, trial, traffic)
     with contextlib.suppress(OSError):
         os.makedirs(checkout.private_folder, exist_ok=True)
         with open(_path(checkout), "ab", buffering=0) as file:

@@ -43,6 +43,14 @@ def test_two_claims_that_share_a_checkpoint_crash_too(project):
         script_claim(project, id, WRITES["python"] + LOAD + MEET + body, (seed,))
     assert "a trial of B ran beside it" in project.ara("run", "--all", "--jobs", 2, code=3).text
     assert standings(project) == {"A": "inconclusive", "B": "inconclusive"}
+    project.commit()
+    clone = project.clone()
+    assert standings(clone) == {"A": "inconclusive", "B": "inconclusive"}
+    project.write("../apart", "")
+    project.ara("run", "--all", "--jobs", 1)
+    project.commit()
+    clone.git("pull", "-q")
+    assert standings(clone) == {"A": "pilot_pass", "B": "pilot_pass"}
 
 
 def test_a_checkpoint_may_be_resumed_only_by_the_version_that_wrote_it(project, helpers):
