@@ -24,12 +24,13 @@ def register(
     targets: Annotated[
         list[str] | None, typer.Argument(metavar="FILE_OR_ID", help="The default is every claim.")
     ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every claim.")] = False,
     as_json: Json = False,
 ) -> None:
     """Validate specs, and record their criteria and the time."""
     from ara_cli.commands.register import register
 
-    claims = register(HERE, targets or [], console.note)
+    claims = register(HERE, [] if everything else targets or [], console.note)
     if as_json:
         console.emit_json({"claims": claims})
         return

@@ -1,7 +1,7 @@
 """Commands that get results."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from ara_cli.cli.options import HERE, Id, Ids, Json, Tags
 from ara_cli.cli.outcome import finish
 from ara_cli.report import console
 from ara_cli.views.wording import duration, plural
+
+if TYPE_CHECKING:
+    from ara_cli.views.view import Plan
 
 HostName = Annotated[
     str | None, typer.Option(metavar="NAME", help="A host of ara.yaml, or an ssh destination.")
@@ -26,6 +29,16 @@ Detach = Annotated[
 Isolate = Annotated[
     bool, typer.Option("--isolate", help="Run from a copy of the sources, so that editing can go on.")
 ]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="List the trials, and run none.")]
+
+
+def _print_plan(plan: "Plan", as_json: bool) -> None:
+    from ara_cli.report.runs import plan_lines
+
+    if as_json:
+        console.emit_json(plan)
+    else:
+        console.emit(plan_lines(plan))
 
 
 def _confirm_repeat(count: int, seconds: float) -> bool:
@@ -48,7 +61,7 @@ def run(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Explore with another param. Not counted."),
     ] = None,
-    dry: Annotated[bool, typer.Option("--dry-run", help="List the trials, and run none.")] = False,
+    dry: DryRun = False,
     host: HostName = None,
     device: Device = None,
     jobs: Jobs = None,
@@ -64,17 +77,12 @@ def run(
     from ara_cli.commands.run import dry_run, run
     from ara_cli.planning.choice import Choice
     from ara_cli.report.progress import Watcher
-    from ara_cli.report.runs import plan_lines
     from ara_cli.runner.work import Placement
 
     choice = Choice(ids or [], everything, stale, tags or [], seeds, settings or [], where or [])
     placement = Placement(host, device, jobs, detach, isolate)
     if dry:
-        plan = dry_run(HERE, choice, placement, console.note)
-        if as_json:
-            console.emit_json(plan)
-        else:
-            console.emit(plan_lines(plan))
+        _print_plan(dry_run(HERE, choice, placement, console.note), as_json)
         return
     with Watcher() as watcher:
         report = run(HERE, choice, placement, watcher, _confirm_repeat)
@@ -85,6 +93,7 @@ def run(
 def replicate(
     claim: Id,
     count: Annotated[int | None, typer.Option("-n", metavar="N", help="Seeds to draw.")] = None,
+    dry: DryRun = False,
     host: HostName = None,
     device: Device = None,
     jobs: Jobs = None,
@@ -93,12 +102,16 @@ def replicate(
     as_json: Json = False,
 ) -> None:
     """Run a claim on seeds that nobody chose. They count like any others."""
-    from ara_cli.commands.replicate import replicate
+    from ara_cli.commands.replicate import dry_run, replicate
     from ara_cli.report.progress import Watcher
     from ara_cli.runner.work import Placement
 
+    placement = Placement(host, device, jobs, detach, isolate)
+    if dry:
+        _print_plan(dry_run(HERE, claim, count, placement, console.note), as_json)
+        return
     with Watcher() as watcher:
-        report = replicate(HERE, claim, count, Placement(host, device, jobs, detach, isolate), watcher)
+        report = replicate(HERE, claim, count, placement, watcher)
     finish(report, as_json, "")
 
 

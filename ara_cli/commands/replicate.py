@@ -2,11 +2,13 @@
 
 import random
 import shlex
+from collections.abc import Callable
 
 from ara_cli.errors import AraError
 from ara_cli.judge.judgement import Judgement
 from ara_cli.judge.replication import seeds_to_draw
 from ara_cli.planning.choice import require_probe
+from ara_cli.planning.forecast import forecast
 from ara_cli.planning.launch import planned_runs, record_starts
 from ara_cli.planning.order import Order
 from ara_cli.planning.orders import carry_out, exists_at
@@ -17,7 +19,7 @@ from ara_cli.project.entry import Entry
 from ara_cli.project.index import Project
 from ara_cli.runner.work import Observer, Placement, Where
 from ara_cli.spec.fields import MAX_SEEDS
-from ara_cli.views.view import RunReport
+from ara_cli.views.view import Plan, RunReport
 from ara_cli.views.wording import seed_list
 
 SEED_RANGE = 2**31  # every library accepts a seed below this
@@ -57,18 +59,32 @@ def _record_draw(project: Project, order: Order, stage: Stage) -> None:
     order.is_drawn = True
 
 
-def replicate(
-    start: str, name: str, count: int | None, placement: Placement, observer: Observer
-) -> RunReport:
-    project = settled_project(start)
+def _order(project: Project, name: str, count: int | None, note: Callable[[str], None]) -> Order:
     entry = project.find(name)
     judgement = project.judge(entry)
     _require_something_to_replicate(project, entry, judgement)
     if unfinished := judgement.replication.unfinished:
-        observer.note(f"finishing {seed_list(unfinished)}, drawn earlier, before any more are drawn")
-    order = Order(
-        "replicate", [entry["id"]], seeds=unfinished or _draw(judgement, count), is_drawn=bool(unfinished)
-    )
+        note(f"finishing {seed_list(unfinished)}, drawn earlier, before any more are drawn")
+    seeds = unfinished or _draw(judgement, count)
+    return Order("replicate", [entry["id"]], seeds=seeds, is_drawn=bool(unfinished))
+
+
+def dry_run(
+    start: str, name: str, count: int | None, placement: Placement, note: Callable[[str], None]
+) -> Plan:
+    project = settled_project(start)
+    order = _order(project, name, count, note)
+    plan = forecast(project, order, next_stage(project, order, exists_at(project.root, placement)))
+    if not order.is_drawn:
+        plan["notes"].append("these seeds are examples: the real run draws its own")
+    return plan
+
+
+def replicate(
+    start: str, name: str, count: int | None, placement: Placement, observer: Observer
+) -> RunReport:
+    project = settled_project(start)
+    order = _order(project, name, count, observer.note)
     exists = exists_at(project.root, placement)
     stage = next_stage(project, order, exists)
     if stage.later and not order.is_drawn:

@@ -90,6 +90,8 @@ def test_a_claim_that_reads_some_of_the_tuned_arms_can_be_replicated(study):
     study.shares("S", [OURS])
     study.ara("run", "C")
     study.trainings()
+    assert (len(study.json("replicate", "S", "--dry-run")["trials"]), study.trainings()) == (6, [])
+    assert len(study.json("register", "--all")["claims"]) == 2
     study.ara("replicate", "S")
     assert [study.show(name)["seeds"]["passed"] for name in "SC"] == [5, 5]
     assert len(study.trainings()) == 6  # and no tuning again
