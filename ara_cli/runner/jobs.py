@@ -1,6 +1,7 @@
 """Turns an arm of a run into the job that a worker runs."""
 
 import os
+import re
 
 from ara_cli.ledger import layout
 from ara_cli.ledger.packing import pack_job
@@ -12,6 +13,10 @@ from ara_cli.runner.worker.batch import Job, Sharing
 from ara_cli.spec import command
 
 _PYTHON = ["", "python", ""]
+# Only the classes of torch.optim import the compiler. For other code that import would be a second lost.
+_MAKES_AN_OPTIMISER = re.compile(
+    rb"optim\.[A-Z]\w*\(|optim(\.\w+)? import .*\b[A-Z]|getattr\((torch\.)?optim"
+)
 
 
 def _sharing(work: ArmWork, argv: list[list[str]], env: dict[str, list[str]]) -> Sharing:
@@ -30,7 +35,7 @@ def _sharing(work: ArmWork, argv: list[list[str]], env: dict[str, list[str]]) ->
     else:
         sharing["libraries"] = leading_libraries(os.path.normpath(argv[1][0]), files, is_module=False)
     # What an optimiser imports takes its settings from variables named TORCH..., which the code may yet set.
-    sharing["optimisers"] = b"optim" in text and b"TORCH" not in text
+    sharing["optimisers"] = bool(_MAKES_AN_OPTIMISER.search(text)) and b"TORCH" not in text
     return sharing
 
 
