@@ -56,7 +56,8 @@ _ANSWERS: dict[str, Callable[[str], str]] = {
 class Watch:
     """One look at the file system. Each question is answered once, before the file concerned is read."""
 
-    def __init__(self) -> None:
+    def __init__(self, for_a_cache: bool = True) -> None:
+        self._for_a_cache = for_a_cache
         self._answers: dict[str, str] = {}
         self._shared: dict[Hashable, tuple[Any, set[str]]] = {}
         self.asked: set[str] = set()
@@ -71,18 +72,23 @@ class Watch:
         self.asked.add(question)
         return self._answer(question)
 
+    def _note(self, question: str) -> None:
+        """A question whose answer only a cache needs."""
+        if self._for_a_cache:
+            self._ask(question)
+
     def _ask_for_paths(self, question: str) -> list[str]:
         return [path for path in self._ask(question).split("\0") if path]
 
     def will_read(self, path: str) -> None:
         """A file's content, or the names in a folder."""
-        self._ask("c" + path)
+        self._note("c" + path)
 
     def will_read_tree(self, path: str) -> None:
-        self._ask("t" + path)
+        self._note("t" + path)
 
     def will_read_format1_tree(self, path: str) -> None:
-        self._ask("1" + path)
+        self._note("1" + path)
 
     def kind(self, path: str) -> str:
         """'file', 'folder' or ''."""

@@ -3,8 +3,8 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from ara_cli.judge.rules import Rule
 from ara_cli.judge.tally import Seed, Tally, tally
@@ -19,8 +19,7 @@ from ara_cli.model.version import Version
 Today = Mapping[Arm, Version]
 
 
-@dataclass(frozen=True)
-class Basis:
+class Basis(NamedTuple):
     """The trials of one version, and what they come to."""
 
     kind: Literal["current", "stale", "adopted"]
@@ -133,8 +132,7 @@ def displaces_older_evidence(table: Tally) -> bool:
     return all(table.seeds[number].is_complete for number in table.declared)
 
 
-@dataclass(frozen=True)
-class _Earlier:
+class _Earlier(NamedTuple):
     trials: list[Trial]
     table: Tally
     missed: list[int]

@@ -1,7 +1,7 @@
 """The flags that come from when things were said: post_hoc, contested and reworded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ara_cli.judge.checks import judged, measures_the_same
 from ara_cli.judge.loosening import InForce
@@ -16,8 +16,7 @@ from ara_cli.model.records import Amendment, SetAside
 from ara_cli.model.trial import Trial
 
 
-@dataclass(frozen=True)
-class LateCheck:
+class LateCheck(NamedTuple):
     """An outcome check that was written when its results could be seen."""
 
     check: Check

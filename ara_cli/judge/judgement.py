@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ara_cli.judge import carrying, counting, flags
 from ara_cli.judge.counting import Basis, Today
@@ -38,8 +39,7 @@ class Case:
         return sorted((run for each in self.evidences for run in each.runs), key=lambda run: run.start.at)
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(NamedTuple):
     case: Case
     trials: list[Trial]  # every counted one, of any version
     in_force: InForce

@@ -1,7 +1,8 @@
 """Finds recorded criteria that a counted result failed, and that today's spec no longer asks for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from ara_cli.judge.checks import covers
 from ara_cli.judge.rules import Rule, rules_of
@@ -14,8 +15,7 @@ from ara_cli.model.records import Amendment, Registration
 from ara_cli.model.trial import Trial
 
 
-@dataclass(frozen=True)
-class InForce:
+class InForce(NamedTuple):
     """Today's criteria, with whatever they loosened held in place."""
 
     rules: list[Rule]

@@ -1,8 +1,7 @@
 """Whether a claim has held on seeds that nobody chose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ara_cli.judge.tally import Tally, by_themselves
 from ara_cli.model.evidence import Run
@@ -11,15 +10,13 @@ from ara_cli.model.trial import Trial
 MIN_DRAWN = 3
 
 
-@dataclass(frozen=True)
-class Obstacle:
+class Obstacle(NamedTuple):
     kind: Literal["not held", "too few", "identical"]
     drawn: int
     passed: int = 0
 
 
-@dataclass(frozen=True)
-class Replication:
+class Replication(NamedTuple):
     drawn: list[int]
     unfinished: list[int]
     at: str | None = None  # when the latest draw that it rests on was made; None if it has not replicated

@@ -1,7 +1,6 @@
 """The two status tables: from results to a verdict for each seed, and from those to a status."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 from ara_cli.judge.checks import Reading
@@ -34,8 +33,7 @@ class Finding(NamedTuple):
 PASS = Finding("pass")
 
 
-@dataclass(frozen=True)
-class Seed:
+class Seed(NamedTuple):
     finding: Finding
     own: Finding  # before the pooled checks have their say
     readings: dict[Rule, Reading]  # the worst for each rule
@@ -54,8 +52,7 @@ class Pooled(NamedTuple):
     holds: bool
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(NamedTuple):
     rules: Sequence[Rule]
     sheets: list[Sheet]  # under today's criteria, then under any that are held
     declared: list[int]

@@ -105,7 +105,7 @@ def _is_needless(copy: str, copies: Copies) -> bool:
 
 
 def drop_committed(root: str) -> None:
-    copies = Copies(root, Watch())
+    copies = Copies(root, Watch(for_a_cache=False))
     for parent in copies.folders:
         for claim in layout.visible(parent):
             for name in layout.visible(f"{parent}/{claim}"):

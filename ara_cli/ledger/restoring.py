@@ -19,7 +19,7 @@ def _put_back(root: str, copy: str, target: str) -> None:
 
 def restore_from_copies(root: str, names: list[str], evidence: Evidence) -> list[Damage]:
     """Returns what it mended. A record that was set aside as lost stays lost."""
-    copied = copies.Copies(root, Watch()).of_claim(names)
+    copied = copies.Copies(root, Watch(for_a_cache=False)).of_claim(names)
     mended = [damage for damage in evidence.open_damage() if damage.restorable]
     for damage in mended:
         name = damage.file.split("/", 2)[2]

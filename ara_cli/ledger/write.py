@@ -113,7 +113,7 @@ class OpenRun:
             return True
         if not os.path.exists(f"{self._copy}/{layout.RUN_START}"):
             return False
-        return not copies.Copies(self.root, Watch()).is_of_another_branch(self._copy)
+        return not copies.Copies(self.root, Watch(for_a_cache=False)).is_of_another_branch(self._copy)
 
     @property
     def has_ended(self) -> bool:

@@ -18,8 +18,7 @@ class Run:
     end: RunEnd | None
 
 
-@dataclass(frozen=True)
-class Damage:
+class Damage(NamedTuple):
     id: str  # of the run or decision
     file: str
     problem: str  # in words that follow the file's name

@@ -199,4 +199,5 @@ class Redaction(Decision):
 
 
 AnyDecision = Registration | Amendment | SetAside | Freeze | Downgrade | Reinstatement | Note | Redaction
-AnyRecord = RunStart | TrialRecord | RunEnd | AnyDecision
+AnyOfRun = RunStart | TrialRecord | RunEnd
+AnyRecord = AnyOfRun | AnyDecision

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ara_cli.errors import AraError, did_you_mean
 from ara_cli.judge.judgement import Judgement
@@ -19,8 +19,7 @@ from ara_cli.spec.probe import Probe
 from ara_cli.views.wording import listing
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     names: Sequence[str] = ()
     everything: bool = False
     stale: bool = False

@@ -1,7 +1,8 @@
 """Records the start of a stage's runs, and sets them going."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from ara_cli.ledger import git, write
 from ara_cli.ledger.code import keep_code
@@ -24,8 +25,7 @@ from ara_cli.spec.probe import Probe
 from ara_cli.version import VERSION
 
 
-@dataclass(frozen=True)
-class PlannedRun:
+class PlannedRun(NamedTuple):
     entry: Entry
     start: RunStart
     work: RunWork

@@ -34,7 +34,7 @@ class Project(Names):
 
     def __init__(self, root: str, cached: bool = True) -> None:
         self.root = root
-        self.watch = Watch()
+        self.watch = Watch(for_a_cache=cached)
         self._stamp = cache.installation(root) if cached else None
         files = [path[len(root) + 1 :] for path in spec_files(f"{root}/{CLAIMS}")]
         store = self._store("specs")

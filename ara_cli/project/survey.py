@@ -157,10 +157,13 @@ class Survey:
         return describe.summarise(self.judge(entry), self.spec(entry), self._mask)
 
     def _shown_probe(self, entry: Entry) -> dict[str, Any] | None:
-        probe = self.probe(entry)
+        claim = self.spec(self.names.owner(entry)).claim
+        probe = claim.probe
         if probe is None:
             return None
-        fields = probe.model_dump(by_alias=True, exclude_unset=True, exclude={"env"})
+        # Through the claim, whose serialiser is built already.
+        dumped = claim.model_dump(by_alias=True, exclude_unset=True, exclude={"probe": {"env"}})
+        fields: dict[str, Any] = dumped["probe"]
         if entry["shares"] is not None:
             fields["from"] = self.names.owner(entry)["id"]
         for name in fields.keys() & {"params", "matrix"}:

@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ara_cli.model.arm import Params, as_text
 from ara_cli.model.criteria import ResultSource
@@ -36,8 +36,7 @@ def filled_path(path: str, params: Params, record: TrialRecord) -> str:
     return _PLACEHOLDER.sub(fill, path)
 
 
-@dataclass(frozen=True)
-class Outputs:
+class Outputs(NamedTuple):
     folder: str
     record: TrialRecord
     find_kept: FindKept

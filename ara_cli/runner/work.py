@@ -29,8 +29,7 @@ class Where(NamedTuple):
     device: str
 
 
-@dataclass(frozen=True)
-class StepFile:
+class StepFile(NamedTuple):
     """One output of a step's trial."""
 
     use: StepUse
@@ -48,8 +47,7 @@ class ArmWork:
     arm: Arm = field(default_factory=Arm)
 
 
-@dataclass(frozen=True)
-class RunWork:
+class RunWork(NamedTuple):
     id: str
     claim: str
     arms: list[ArmWork]

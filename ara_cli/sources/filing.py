@@ -36,7 +36,7 @@ class Use:
 class _Filing:
     def __init__(self, root: str, used: Used) -> None:
         self.used = used
-        self.scanner = Scanner(root, Watch(), Hasher())
+        self.scanner = Scanner(root, Watch(for_a_cache=False), Hasher())
         self.checkout = self.scanner.checkout
         self.places = Places(root)
         self.is_output = globs.matcher(used["job_outputs"])

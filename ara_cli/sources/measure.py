@@ -1,6 +1,5 @@
 """The version that a probe has today, for the judge to compare evidence with."""
 
-import re
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,10 +12,9 @@ from ara_cli.sources import journal
 from ara_cli.sources.scanner import Scanner
 from ara_cli.sources.search import Search, output_patterns
 from ara_cli.spec.claim import Probe
+from ara_cli.spec.command import split
 
 __all__ = ["Scanner", "version_today"]
-
-_PLAIN_WORDS = re.compile(r"[\w@%+=:,./{} \t\n-]*", re.ASCII)
 
 
 def call_of(probe: Probe) -> Call:
@@ -28,10 +26,8 @@ def call_of(probe: Probe) -> Call:
 
 def _by_words(command: str) -> str:
     """One spelling for all that split into the same words."""
-    if _PLAIN_WORDS.fullmatch(command):  # most commands, and far quicker than shlex
-        return " ".join(command.split())
     spelled = []
-    for word in shlex.split(command.replace("\\\n", " ")):
+    for word in split(command):
         bare = word.replace("{", "").replace("}", "")
         spelled.append(word if shlex.quote(bare) == bare else shlex.quote(word))
     return " ".join(spelled)

@@ -17,6 +17,7 @@ SLOTS = ("seed", "out", "device", "python", "port")
 Template = list[str]
 
 _PLACEHOLDER = re.compile(r"\{(\{[^\W\d][\w.-]*\})\}|(?<!\$)\{([^\W\d][\w.-]*)\}")
+_PLAIN_WORDS = re.compile(r"[\w@%+=:,./{} \t\n-]*", re.ASCII)
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _SHELL_SYNTAX = re.compile(r"&&|\|\||[|&;<>`]|\$[({]?\w*")
 
@@ -44,14 +45,16 @@ def template(text: str, params: Mapping[str, Any], slots: Collection[str] = ()) 
 
 
 @functools.cache
-def _split(command: str) -> tuple[str, ...]:
+def split(command: str) -> tuple[str, ...]:
+    if _PLAIN_WORDS.fullmatch(command):  # most commands, and far quicker than shlex
+        return tuple(command.split())
     return tuple(shlex.split(command.replace("\\\n", " ")))
 
 
 def words(command: str, params: Mapping[str, Any], slots: Collection[str] = ()) -> list[Template]:
     """A list param that stands alone as a word becomes one word for each item."""
     filled: list[Template] = []
-    for word in _split(command):
+    for word in split(command):
         value = params.get(word[1:-1]) if word[:1] + word[-1:] == "{}" else None
         if isinstance(value, list):
             filled += [[as_text(item)] for item in value]
@@ -70,10 +73,10 @@ def check_placeholders(text: str, names: Collection[str], key: str) -> None:
 
 def check_command(command: str, names: Collection[str]) -> None:
     try:
-        split = _split(command)
+        its_words = split(command)
     except ValueError as error:
         raise refuse(f"cannot be split into words: {error}", "balance its quotes", "command") from None
-    if not split:
+    if not its_words:
         raise refuse("is empty", key="command")
     if operator := _SHELL_SYNTAX.search(_QUOTED.sub("", command)):
         raise refuse(
@@ -81,6 +84,6 @@ def check_command(command: str, names: Collection[str]) -> None:
             "put it in a script, or write  sh -c '...'",
             "command",
         )
-    if re.match(r"\w+=", split[0]):
-        raise refuse(f"'{split[0]}' needs a shell", "set the variable under probe.env", "command")
+    if re.match(r"\w+=", its_words[0]):
+        raise refuse(f"'{its_words[0]}' needs a shell", "set the variable under probe.env", "command")
     check_placeholders(command, names, "command")

@@ -1,9 +1,8 @@
 """Turns YAML files into validated models, and validation errors into file:line errors."""
 
 import unicodedata
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -25,8 +24,7 @@ _PLAIN_WORDS = {
 }
 
 
-@dataclass(frozen=True)
-class Spec:
+class Spec(NamedTuple):
     claim: Claim
     file: str
     lines: dict[Place, int]

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter, ValidationError
 
 from ara_cli.ledger.seal import Broken, has_seal, seal_of
-from ara_cli.model.records import FORMAT, AnyRecord
+from ara_cli.model.records import FORMAT, AnyDecision, AnyOfRun, AnyRecord
 
 _FORMAT = re.compile(rb'"format":\s*(\d{1,9})\b')
+_OF_A_RUN = re.compile(rb'\n  "kind": "(run|trial|end)"')
 
 
 class TooNew(Exception):
@@ -17,12 +18,17 @@ class TooNew(Exception):
 
 
 @functools.cache
-def _current() -> TypeAdapter[AnyRecord]:
-    return TypeAdapter(Annotated[AnyRecord, Field(discriminator="kind")])
+def _adapter(kinds: Any) -> TypeAdapter[AnyRecord]:
+    return TypeAdapter(Annotated[kinds, Field(discriminator="kind")])
 
 
 def record_schema() -> dict[str, Any]:
-    return _current().json_schema()
+    return _adapter(AnyRecord).json_schema()
+
+
+def _read_current(raw: bytes) -> AnyRecord:
+    """An adapter is slow to build, and most commands meet no decision."""
+    return _adapter(AnyOfRun if _OF_A_RUN.search(raw) else AnyDecision).validate_json(raw)
 
 
 def parse_record(raw: bytes) -> tuple[AnyRecord, str]:
@@ -39,7 +45,7 @@ def parse_record(raw: bytes) -> tuple[AnyRecord, str]:
             from ara_cli.ledger.formats.upgrade import read_format_1
 
             return read_format_1(raw), seal
-        return _current().validate_json(raw), seal
+        return _read_current(raw), seal
     except ValidationError as error:
         if number == FORMAT and error.errors()[0]["type"] == "union_tag_invalid":  # a new kind of record
             raise TooNew from None

@@ -108,10 +108,12 @@ def _outcome(batch: Batch, job: str, seed: int, verdict: Verdict, begun: bool) -
     if verdict.life == "active" and verdict.overrules:  # the scheduler may yet say that it was cut short
         return None
     if not (begun and is_sound(trial.done)):
+        has_ended = verdict.life == "ended" and (begun or verdict.state == "no_result")
+        if not has_ended and verdict.life != "presumed":
+            return None
         from . import closing  # seldom needed, and a client starts sooner without it
 
-        has_ended = verdict.life == "ended" and (begun or verdict.state == "no_result")
-        if not has_ended and not (verdict.life == "presumed" and closing.has_exited(trial)):
+        if not has_ended and not closing.has_exited(trial):
             return None
         closing.salvage(batch, batch.job(job), seed, verdict.state, verdict.cause)
     outcome: Outcome = read_json(trial.done)
