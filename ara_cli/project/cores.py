@@ -1,4 +1,4 @@
-"""Spreads the judging of many claims over this machine's cores."""
+"""Spreads the loading and judging of many claims over this machine's cores."""
 
 import os
 import sys

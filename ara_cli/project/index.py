@@ -38,9 +38,9 @@ class Project(Names):
         self._stamp = cache.installation(root) if cached else None
         files = [path[len(root) + 1 :] for path in spec_files(f"{root}/{CLAIMS}")]
         store = self._store("specs")
-        loaded: list[Any] = [
-            store.recall(file, None, self.watch, partial(self._load, file)) for file in files
-        ]
+        if missed := [file for file in files if not store.has(file, None, self.watch)]:
+            self._load_anew(store, missed)
+        loaded: list[Any] = [store.value(file) for file in files]
         store.save(keep=set(files).__contains__)
         entries = [each for each in loaded if "id" in each]
         super().__init__(root, entries, [each for each in loaded if "id" not in each])
@@ -62,8 +62,20 @@ class Project(Names):
 
         return Survey(self, self._specs, dict(self._hashes.entries))
 
-    def _load(self, file: str) -> Entry | Problem:
-        return self._specs.entry_or_problem(file)
+    def _load_anew(self, store: cache.Store, files: Sequence[str]) -> None:
+        specs = self._specs
+        for file in files:  # here, and before a fork reads it, or the cache could miss an edit in between
+            self.watch.will_read(f"{self.root}/{file}")
+
+        def load_share(share: Sequence[str]) -> tuple[dict[str, list[Any]], "dict[str, Spec]"]:
+            found = {}
+            for file in share:
+                found[file] = store.worked_out(None, self.watch, partial(specs.entry_or_problem, file))
+            return found, specs.loaded
+
+        for found, loaded in (load_share(files[:1]), *in_shares(files[1:], load_share)):
+            store.put(found)
+            specs.loaded.update(loaded)
 
     def _misfit(self, entry: Entry) -> Problem | None:
         return self._specs.misfit(entry, self)

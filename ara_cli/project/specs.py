@@ -16,14 +16,14 @@ _LINKS = ("id", "aliases", "depends_on", "probe.from", "probe.needs")
 class Specs:
     def __init__(self, root: str, watch: Watch) -> None:
         self.root, self.watch = root, watch
-        self._specs: dict[str, Spec] = {}
+        self.loaded: dict[str, Spec] = {}
         self._criteria: dict[str, Criteria] = {}
 
     def load(self, file: str) -> Spec:
         self.watch.will_read(f"{self.root}/{file}")
-        if file not in self._specs:
-            self._specs[file] = load_spec(f"{self.root}/{file}", file)
-        return self._specs[file]
+        if file not in self.loaded:
+            self.loaded[file] = load_spec(f"{self.root}/{file}", file)
+        return self.loaded[file]
 
     def probe(self, entry: Entry, names: Names) -> Probe | None:
         return self.load(names.owner(entry)["file"]).claim.probe
