@@ -11,8 +11,11 @@ from pathlib import Path
 
 import yaml
 
+from tests import forks
+
 REPO = Path(__file__).parent.parent
 ARA = [sys.executable, "-m", "ara_cli"]
+FORKS = not os.environ.get("ARA_NO_FORKS")  # set it to give every command a new interpreter
 
 # Reports what SCORES holds for its seed ("*" for any). "crash" and "hang" do as they say. It stands for
 # luck, which can change without the code changing, so it is in a folder that is never a source.
@@ -111,13 +114,20 @@ class Project:
         options = streams | {"cwd": self.root, "text": True} | options
         return subprocess.Popen([*ARA, *map(str, args)], env=self.env | (env or {}), **options)
 
-    def ara(self, *args, code=0, **options):
-        """`code=None` accepts any exit code. The result's `text` is both streams, unwrapped."""
+    def _call(self, args, options):
+        is_ordinary = self.env["PYTHONPATH"] == str(REPO) and options.keys() <= {"env"}
+        if FORKS and is_ordinary and not forks.start_up_part(options.get("env") or {}):
+            return forks.run([*map(str, args)], self.root, self.env | (options.get("env") or {}), 600)
         process = self.start(*args, **options)
         out, err = process.communicate(timeout=600)
+        return process.returncode, out, err
+
+    def ara(self, *args, code=0, **options):
+        """`code=None` accepts any exit code. The result's `text` is both streams, unwrapped."""
+        exit_code, out, err = self._call(args, options)
         assert "ara_cli/" not in err or "Traceback" not in err, err
-        assert code is None or process.returncode == code, f"exit {process.returncode}\n{out}\n{err}"
-        result = subprocess.CompletedProcess(args, process.returncode, out, err)
+        assert code is None or exit_code == code, f"exit {exit_code}\n{out}\n{err}"
+        result = subprocess.CompletedProcess(args, exit_code, out, err)
         result.text = " ".join(f"{out} {err}".split())
         return result
 

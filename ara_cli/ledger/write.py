@@ -4,7 +4,7 @@ import functools
 import itertools
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
@@ -21,8 +21,11 @@ from ara_cli.watch import Watch
 
 Kind = TypeVar("Kind", bound=AnyDecision)
 
-# From a random start, in odd steps: random suffixes would collide among the thousands of one `run --all`.
-_suffixes = itertools.count(int.from_bytes(os.urandom(3)), int.from_bytes(os.urandom(3)) | 1)
+
+@functools.cache
+def _suffixes() -> Iterator[int]:
+    """From a random start, in odd steps: random ones would collide among the thousands of one `run --all`."""
+    return itertools.count(int.from_bytes(os.urandom(3)), int.from_bytes(os.urandom(3)) | 1)
 
 
 def _now(after: str = "") -> str:
@@ -34,7 +37,7 @@ def _now(after: str = "") -> str:
 
 
 def new_id() -> str:
-    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{next(_suffixes) % 16**6:06x}"
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{next(_suffixes()) % 16**6:06x}"
 
 
 def _content(root: str, record: Record) -> bytes:

@@ -105,6 +105,22 @@ def test_each_edit_alone_is_seen_through_a_warm_cache(lab):
             assert (uncached(lab) != before) == changed
 
 
+def test_many_claims_stand_the_same_on_one_core_and_on_several(project):
+    for number in range(160):
+        project.claim(f"N{number}", probe=False)
+    for name, bound in (("N7", 0.9), ("N8", 0.99), ("N9", "high")):
+        project.claim(name, [{**ACC, "min": bound}])
+    project.ara("run", "N7", "N8", code=1)
+    shutil.rmtree(project.root / ".ara")
+    time.sleep(SETTLE)
+    on_one = project.json("gate", code=None, preexec_fn=lambda: os.sched_setaffinity(0, [0]))
+    assert project.json("gate", code=None) == on_one
+    assert {claim["status"] for claim in on_one["claims"]} == {"open", "pilot_pass", "failed"}
+    assert [error["file"] for error in on_one["errors"]] == ["claims/N9.yaml"]
+    for _ in ("cold", "warm"):
+        assert project.json("status", code=None) == uncached(project)
+
+
 def imports_of(lab, *args):
     errors = lab.ara(*args, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     return {line.split("|")[-1].strip() for line in errors.splitlines()}
