@@ -68,6 +68,13 @@ class Watch:
             answer = self._answers[question] = _ANSWERS[question[0]](question[1:])
         return answer
 
+    def answers_to(self, questions: Iterable[str]) -> dict[str, str]:
+        return {question: self._answer(question) for question in questions}
+
+    def learn(self, answers: dict[str, str]) -> None:
+        """From a fork. An earlier answer stays, since its file may have been read already."""
+        self._answers = answers | self._answers
+
     def _ask(self, question: str) -> str:
         self.asked.add(question)
         return self._answer(question)

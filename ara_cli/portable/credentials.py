@@ -110,18 +110,18 @@ def can_be_replaced(value: str) -> bool:
     return len(value) >= 8 or (len(value) >= 6 and _mixes_letters_and_digits(value))
 
 
+@functools.lru_cache(maxsize=4096)
+def _is_secret_variable(variable: str, value: str) -> bool:
+    name = _words(variable)
+    is_a_setting = name.startswith("token_") and value.isalpha()  # TOKEN_LEVEL=character
+    if is_a_setting or _HARMLESS_NAME.search(name):
+        return False
+    is_a_long_key = name.endswith("_key") and len(value) >= 16
+    return bool(_SURE_NAME.search(name) or _SECRET_VARIABLE.search(name) or is_a_long_key)
+
+
 def in_variables(variables: Mapping[str, str]) -> Iterator[str]:
-    for variable, value in variables.items():
-        name = _words(variable)
-        is_a_setting = name.startswith("token_") and value.isalpha()  # TOKEN_LEVEL=character
-        if is_a_setting or _HARMLESS_NAME.search(name):
-            continue
-        if (
-            _SURE_NAME.search(name)
-            or _SECRET_VARIABLE.search(name)
-            or (name.endswith("_key") and len(value) >= 16)
-        ):
-            yield value
+    return (value for variable, value in variables.items() if _is_secret_variable(variable, value))
 
 
 def in_dotenv_files(root: str) -> Iterator[str]:

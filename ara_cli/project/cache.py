@@ -4,15 +4,17 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from ara_cli.hashing import hash_bytes, signature
+from ara_cli.project.cores import in_shares
 from ara_cli.watch import Watch
 
 Value = TypeVar("Value")
 
 FOLDER = ".ara"
+_QUESTIONS_FOR_A_CORE = 10_000
 
 
 def installation(root: str) -> str:
@@ -44,6 +46,12 @@ class Store:
 
     def _check(self, body: bytes) -> bytes:
         return f"{self.stamp} {hash_bytes(body)}\n".encode()
+
+    def ask_ahead(self, keys: Iterable[str], watch: Watch) -> None:
+        """To check entries is to look at each of their files, and several cores can share that."""
+        questions = [each for key in keys if key in self.entries for each in self.entries[key][1]]
+        for answers in in_shares(questions, watch.answers_to, _QUESTIONS_FOR_A_CORE):
+            watch.learn(answers)
 
     def has(self, key: str, given: object, watch: Watch) -> bool:
         entry = self.entries.get(key)

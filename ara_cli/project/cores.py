@@ -1,4 +1,4 @@
-"""Spreads the loading and judging of many claims over this machine's cores."""
+"""Spreads the work on a large project over this machine's cores."""
 
 import os
 import sys
@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-_FEWEST_FOR_A_CORE = 75  # below that, a fork costs more than it saves
 _MOST_CORES = 8  # a login node is shared with other people
 
 
@@ -20,10 +19,13 @@ def _answer(work: Callable[[Sequence[Item]], Answer], share: Sequence[Item], pip
         pipe.close()
 
 
-def in_shares(items: Sequence[Item], work: Callable[[Sequence[Item]], Answer]) -> list[Answer]:
-    """The answer for each share of the items. Forks inherit all that this process has loaded."""
+def in_shares(items: Sequence[Item], work: Callable[[Sequence[Item]], Answer], fewest: int) -> list[Answer]:
+    """The answer for each share of the items. Forks inherit all that this process has loaded.
+
+    For a share of under `fewest` items, a fork costs more than it saves.
+    """
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" and threading.active_count() == 1 else 1
-    count = min(cores, _MOST_CORES, len(items) // _FEWEST_FOR_A_CORE)
+    count = min(cores, _MOST_CORES, len(items) // fewest)
     if count < 2:
         return [work(items)]
     from multiprocessing import get_context

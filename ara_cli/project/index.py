@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from ara_cli.spec.load import Spec
     from ara_cli.spec.probe import Probe
 
+_CLAIMS_FOR_A_CORE = 75
+
 
 class Project(Names):
     """It notices no later change: after writing anything, make a new one."""
@@ -73,7 +75,7 @@ class Project(Names):
                 found[file] = store.worked_out(None, self.watch, partial(specs.entry_or_problem, file))
             return found, specs.loaded
 
-        for found, loaded in (load_share(files[:1]), *in_shares(files[1:], load_share)):
+        for found, loaded in (load_share(files[:1]), *in_shares(files[1:], load_share, _CLAIMS_FOR_A_CORE)):
             store.put(found)
             specs.loaded.update(loaded)
 
@@ -132,12 +134,16 @@ class Project(Names):
             return found, hashes
 
         # The first goes alone: what all of them need, such as a shared dataset's hash, is then made once.
-        for found, more_hashes in (judge_share(entries[:1]), *in_shares(entries[1:], judge_share)):
+        for found, more_hashes in (
+            judge_share(entries[:1]),
+            *in_shares(entries[1:], judge_share, _CLAIMS_FOR_A_CORE),
+        ):
             store.put(found)
             hashes.update(more_hashes)
 
     def _cached_summaries(self, entries: Sequence[Entry]) -> dict[str, Summary]:
         store = self._store("status")
+        store.ask_ahead([entry["file"] for entry in entries], self.watch)
         if missed := [
             entry for entry in entries if not store.has(entry["file"], self._places(entry), self.watch)
         ]:

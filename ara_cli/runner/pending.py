@@ -306,7 +306,7 @@ def follow(
     """With a list for `errors`, a batch that fails is noted there and the others go on."""
     total = sum(len(job["seeds"]) for batch in batches for job in batch.jobs.values())
     shortest, longest = max((batch.backend.pauses for batch in batches), default=(0, 0))
-    live = list(batches)
+    live, since = list(batches), time.monotonic()
     for pause in pauses(shortest, longest):
         began = time.process_time()
         steps = _step_each(live, observer, errors)
@@ -318,5 +318,7 @@ def follow(
         observer.update(total - left, total, running, waiting)
         if not wait or not live:
             return
-        # Looking must not take the processors from the trials.
-        time.sleep(max(pause, min(8 * cost, longest) if left > _FEW else 0))
+        # Looking must not take the processors from the trials, nor resting outlast them.
+        at_this_pace = left * (time.monotonic() - since) / max(1, total - left)
+        rest = min(8 * cost, longest, at_this_pace / 2) if left > _FEW else 0
+        time.sleep(max(pause, rest))

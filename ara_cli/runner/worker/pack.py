@@ -6,6 +6,7 @@ finds it.
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import os
 import re
@@ -61,6 +62,13 @@ def printable(name: str) -> str:
 
 def _known_secrets(job: PackJob, trial: TrialFolder) -> list[bytes]:
     return redact.spellings(job["secrets"]) + redact.known_secrets(trial.root, os.environ)
+
+
+def warm_up(root: str) -> None:
+    """Fills the caches of patterns and codecs, which each forked keeper would otherwise fill anew."""
+    codecs.lookup("utf-8-sig")
+    with contextlib.suppress(OSError):
+        redact.known_secrets(root, os.environ)
 
 
 def before(job: PackJob, trial: TrialFolder) -> None:

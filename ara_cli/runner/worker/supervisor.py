@@ -14,7 +14,7 @@ import signal
 import time
 from typing import NamedTuple
 
-from . import facts, probe, processes, sharing
+from . import facts, pack, probe, processes, sharing
 from .batch import Batch, Job, Plan, tasks_of
 from .files import pauses, touch
 from .keeper import Stop, keep
@@ -26,6 +26,12 @@ class Group(NamedTuple):
     jobs: list[Job]
     slots: Slots
     depths: list[Depth]  # of sharing that are still to be tried
+
+    @property
+    def leaders_at_once(self) -> int:
+        """One that imports nothing may wait ready, so that no place idles between two short trials."""
+        may_wait_ready = self.depths[0] == "nothing" and self.slots.count > 1
+        return self.slots.count + may_wait_ready
 
     def traces(self, batch: Batch) -> str:
         return batch.path(self.jobs[0]["name"], f"import-{self.depths[0]}")
@@ -98,11 +104,13 @@ def run_batch(batch: Batch) -> None:
     os.makedirs(batch.shared_locks, exist_ok=True)
     stop = Stop(batch, plan)
     queue = _groups(batch, plan)[::-1]
+    if queue:
+        pack.warm_up(queue[-1].jobs[0]["root"])
     leaders: dict[int, Group] = {}
     waits = pauses(0.001, 0.25)
     all_ended_well = True
     while queue or leaders:
-        while queue and len(leaders) < queue[-1].slots.count:
+        while queue and len(leaders) < queue[-1].leaders_at_once:
             group = queue.pop()
             leaders[processes.fork(functools.partial(_lead, batch, group, stop))] = group
             waits = pauses(0.001, 0.25)
