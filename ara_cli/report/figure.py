@@ -228,7 +228,7 @@ def drawn(plot: Plot, form: str) -> bytes:
         import matplotlib.style
         from matplotlib.figure import Figure
     except ImportError:
-        raise AraError("a figure needs matplotlib", "pip install 'ara-evidence[plot]'") from None
+        raise AraError("a figure needs matplotlib", "install it with  pip install matplotlib") from None
     out = io.BytesIO()
     with matplotlib.style.context(["default", _STYLE]):  # whatever this machine's matplotlibrc says
         figure = Figure(layout="constrained")
