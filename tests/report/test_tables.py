@@ -127,10 +127,11 @@ def test_a_figure_is_labelled_and_the_same_each_time(study, tmp_path):
         assert part in text
 
 
-def test_without_matplotlib_the_error_names_the_extra(study, tmp_path):
+def test_without_matplotlib_the_error_says_how_to_install_it(study, tmp_path):
     (tmp_path / "matplotlib.py").write_text("raise ImportError")
     env = {"PYTHONPATH": f"{tmp_path}:{study.env['PYTHONPATH']}"}
-    assert "[plot]" in study.ara("plot", "beats", "test_acc", "-o", tmp_path / "f.png", code=2, env=env).text
+    refused = study.ara("plot", "beats", "test_acc", "-o", tmp_path / "f.png", code=2, env=env)
+    assert "pip install matplotlib" in refused.text
 
 
 def test_a_row_for_each_trial(study):

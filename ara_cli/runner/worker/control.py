@@ -7,7 +7,7 @@ import importlib
 import os
 from typing import Any, Iterator, cast
 
-from ...hashing import Hasher
+from ...hashing import CHUNK, Hasher
 from . import steps
 from .batch import Batch, Job, Outcome, Plan, Progress, Refusal, Skipped, Wanted, no_progress, tasks_of
 from .files import is_sound, read_json, touch, write_json
@@ -54,6 +54,14 @@ def _require_locks(batch: Batch, plan: Plan) -> None:
         os.close(handle)
 
 
+def _hash_large_sources(jobs: list[Job], hasher: Hasher) -> None:
+    """Once, or each trial would read them again to tell that they are unchanged."""
+    for path in {os.path.join(job["root"], key) for job in jobs for key in job["sources"]["declared"]}:
+        with contextlib.suppress(OSError):
+            if os.path.getsize(path) >= CHUNK:
+                hasher.source(path)
+
+
 def prepare(batch: Batch, plan: Plan, jobs: list[Job]) -> str:
     """Refuses what cannot work before anything is recorded. Returns a note for the user, if there is one."""
     for job in jobs:
@@ -62,6 +70,7 @@ def prepare(batch: Batch, plan: Plan, jobs: list[Job]) -> str:
         _require_locks(batch, plan)
     note = _scheduler(plan).check(plan, {(job["device"], job["gpus"] or 0) for job in jobs})
     with lasting_hasher(os.path.dirname(batch.folder)) as hasher:
+        _hash_large_sources(jobs, hasher)
         for job in jobs:
             if job["data"]:
                 from . import sources  # a client starts sooner without it
