@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, replace
 
 from ara_cli.errors import HostError
 from ara_cli.ledger import layout, write
+from ara_cli.planning import interrupts
 from ara_cli.planning.feeding import Exists
 from ara_cli.planning.launch import launch
 from ara_cli.planning.order import Order
@@ -147,11 +148,10 @@ def _leave_a_collector(root: str) -> None:
 def _wait_for(batch: Pending, observer: Observer) -> None:
     goes_on = f"the run goes on at {batch.host_name}: `ara collect` fetches it, and `ara cancel` stops it"
     try:
-        follow([batch], observer)
-    except KeyboardInterrupt:
-        batch.let_go()
-        if batch.is_local:
+        # Letting go of a local batch interrupts it. What it leaves is then filed.
+        with interrupts.deferred(batch.let_go) if batch.is_local else contextlib.nullcontext():
             follow([batch], observer)
+    except KeyboardInterrupt:
         observer.note(
             "finished seeds are kept; `ara run --stale` runs the rest" if batch.is_local else goes_on
         )

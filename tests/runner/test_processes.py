@@ -185,3 +185,27 @@ def test_an_isolated_run_is_not_disturbed_by_editing(lab):
     assert lab.standing() == "pilot_pass" and not list(lab.root.glob(".git/**/.isolated/*"))
     lab.write("sets/a.txt", "edited")
     assert lab.standing() == "pilot_pass stale"
+
+
+INTERRUPTED_WITH_A_LOCK = """\
+import fcntl, os, signal
+usual, looks = fcntl.flock, []
+def flock(handle, how):
+    usual(handle, how)
+    if "control.lock" in os.readlink(f"/proc/self/fd/{handle}"):
+        looks.append(handle)
+        if len(looks) == 3:
+            signal.raise_signal(signal.SIGINT)
+fcntl.flock = flock
+"""
+
+
+def test_ctrl_c_just_as_a_lock_is_taken_still_ends_the_run(lab):
+    lab.script("time.sleep(120)")
+    client = lab.begin(env=lab.on_start_up("interrupted", INTERRUPTED_WITH_A_LOCK))
+    try:
+        client.communicate(timeout=60)
+    finally:
+        client.kill()
+    assert client.returncode == 130 and not lab.work_left()
+    assert lab.states() == {1: "interrupted", 2: "interrupted"}
