@@ -76,7 +76,12 @@ class Stored(Remembering):
         self, summary: Callable[[], bytes], rows: Callable[[], BinaryIO] | None, is_log: bool
     ) -> None:
         super().__init__(self.summary)
-        self._read_summary, self._open_rows, self.is_log = summary, rows, is_log
+        self._read_summary, self._open_rows, self._taken_for_a_log = summary, rows, is_log
+
+    @property
+    def is_log(self) -> bool:
+        """A file that is named like a log may hold one JSON array."""
+        return self._taken_for_a_log and isinstance(self.summary(), dict)
 
     def summary(self) -> Any:
         """Without `history`. Raises ValueError if it is not valid."""

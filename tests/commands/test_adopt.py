@@ -27,6 +27,13 @@ def test_listed_metrics_paste_into_checks_that_pass(project):
     project.ara("new", "old", code=2)
 
 
+def test_a_json_array_that_is_named_like_a_log_is_a_document(project):
+    project.write("runs.jsonl", [{"acc": 0.5}, {"acc": 0.95}])
+    project.claim(checks=[{"metric": "[-1].acc", "min": 0.9}], probe=False)
+    project.ara("adopt", "C", "runs.jsonl")
+    assert project.show()["checks"][0]["value"] == 0.95
+
+
 def test_folders_come_whole_but_for_links_and_large_files(project):
     project.claim()
     for seed in (1, 2):

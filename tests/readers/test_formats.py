@@ -65,6 +65,8 @@ def test_a_log_reads_the_same_however_it_was_saved(read, name):
     ("name", "content", "cause"),
     [
         ("a.csv", "step;acc\n1;0,93\n", "line 2 has 0,93, with a decimal comma"),
+        ("a.csv", "step;loss;acc\n1;0,9;0,55\n2;0,45;0,71\n", "line 3 has 0,71, with a decimal comma"),
+        ("a.tsv", "loss\tacc\n0,9\t0,55\n0,45\t0,71\n", "line 3 has 0,71, with a decimal comma"),
         ("a.csv", 'step,acc\n1,"1,234.5"\n', "thousands separator"),
         ("a.csv", "loss;acc\n0,5;1.234\n", "line 2 has 1.234"),
         ("a.csv", "step,acc\n1,0,93\n", "3 cells under 2 names"),

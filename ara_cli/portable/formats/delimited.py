@@ -64,8 +64,11 @@ def _header_index(sample: list[list[str]]) -> int:
 
 
 def _layout(lines: list[str]) -> tuple[str, int]:
-    """The separator that gives the header most cells, and the header's place among the records."""
-    best = (0, ",", 0)
+    """The separator that gives the best header, and the header's place among the records.
+
+    Names beat numbers, or decimal commas would make a header of a row. Then more cells beat fewer.
+    """
+    best = ((False, 0), ",", 0)
     for separator in _SEPARATORS:
         sample = [cells for _, cells in _records(iter(lines), separator)]
         if not sample:
@@ -74,8 +77,9 @@ def _layout(lines: list[str]) -> tuple[str, int]:
         header = sample[index]
         splits_data = any(len(cells) > 1 for cells in sample[index + 1 :])
         width = len(header) if splits_data and not all(map(_is_number, filter(None, header))) else 1
-        if width > best[0]:
-            best = (width, separator, index)
+        merit = (width > 1 and not _looks_like_data(header), width)
+        if merit > best[0]:
+            best = (merit, separator, index)
     return best[1], best[2]
 
 
