@@ -72,12 +72,16 @@ def _kind(value: Any) -> str:
     return _KINDS.get(type(value), "a number")
 
 
+def require_to_fit_a_float(value: Any, metric: str) -> None:
+    if isinstance(value, int) and abs(value) > 1e308:
+        raise Unusable(f"'{metric}' is too large to compare")
+
+
 def _require_like(value: Any, example: Any, metric: str) -> None:
     require_usable(value, metric)
     if _kind(value) != _kind(example):
         raise NoMatch(f"'{metric}' is {shown(value)}, not {_kind(example)}")
-    if isinstance(value, int) and abs(value) > 1e308:
-        raise Unusable(f"'{metric}' is too large to compare")
+    require_to_fit_a_float(value, metric)
     if isinstance(value, list):
         for index, item in enumerate(value):
             _require_like(item, example[min(index, len(example) - 1)], metric)

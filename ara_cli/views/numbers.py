@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ara_cli.judge.checks import require_to_fit_a_float
 from ara_cli.judge.grid import Grid, results_of
 from ara_cli.judge.judgement import Judgement
 from ara_cli.judge.stats import mean_and_sd
@@ -36,6 +37,7 @@ def _one_value(result: Result, metric: str) -> Any:
     while isinstance(value, list) and len(value) == 1:
         value = value[0]
     require_usable(value, metric)
+    require_to_fit_a_float(value, metric)
     return value
 
 

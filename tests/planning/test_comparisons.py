@@ -232,3 +232,10 @@ def test_a_note_and_new_words_go_into_the_history(study):
     assert "review.json" in study.ara("gate", code=1).text and study.standing() == "pilot_pass contested"
     study.follow_advice("--set-aside")
     study.ara("gate")
+
+
+def test_an_integer_too_large_for_a_float_is_invalid_in_the_table_of_arms(project):
+    project.claim(probe={"command": "{python} probe.py {m}", "matrix": {"m": ["a", "b"]}})
+    project.scores(10**400)
+    assert "too large" in project.ara("run", "C", code=None).text
+    assert project.standing() == "inconclusive"

@@ -77,6 +77,16 @@ def test_scancel_of_a_running_seed_changes_no_status(on_slurm, slurm):
     assert (lab.states(), lab.standing()) == ({1: "cancelled"}, "open")
 
 
+def test_half_a_result_is_not_kept_if_the_signal_reaches_the_probe_first(on_slurm):
+    lab = on_slurm
+    start_trapping(lab)
+    with open(f"/proc/{parent_of(lab.pid(1))}/fd/2", "a") as log:
+        log.write("slurmstepd: error: *** JOB 1 ON node CANCELLED AT 2027-01-01T00:00:00 ***\n")
+    os.kill(lab.pid(1), signal.SIGTERM)
+    lab.ara("collect", "--wait", code=3)
+    assert "SIGTERM" in lab.cause() and lab.standing() == "inconclusive"
+
+
 def test_a_time_limit_is_found_after_slurm_has_forgotten_the_job(on_slurm, slurm):
     lab = on_slurm
     lab.use(slurm={"time": "10"}, setup=lab.stand_in("squeue", "true"))

@@ -9,6 +9,7 @@ import select
 import signal
 import sys
 import time
+from typing import Callable
 
 from ...hashing import Hasher
 from . import closing, facts, pack, probe, processes, results, sources, steps
@@ -27,8 +28,10 @@ LONGEST_ABSENCE = 86400  # of the batch's folder
 class Stop:
     """Tells whether a job should stop, and what that makes of its trials."""
 
-    def __init__(self, batch: Batch, plan: Plan) -> None:
-        self.batch, self.plan = batch, plan
+    def __init__(
+        self, batch: Batch, plan: Plan, end_is_announced: Callable[[], bool] = lambda: False
+    ) -> None:
+        self.batch, self.plan, self.end_is_announced = batch, plan, end_is_announced
         self.terminated = False
         self.folder = os.open(batch.folder, os.O_RDONLY)
         self.folder_seen = time.monotonic()
@@ -86,6 +89,9 @@ def _watch(pid: int, job: Job, stop: Stop, held: Held) -> int | Ending:
         code = processes.exit_code(pid)
         if code is not None:
             # It ended unasked. But one that traps the host's SIGTERM may exit 0 with half a result.
+            # That signal may reach it, and end it, before it reaches us.
+            if stop.end_is_announced():
+                stop.on_signal()
             return (stop.terminated and stop.wait(job["name"])) or code
         now = time.monotonic()
         if job["timeout"] and now - start > job["timeout"]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from . import facts, pack, probe, processes, sharing
 from .batch import Batch, Job, Plan, tasks_of
-from .files import pauses, touch
+from .files import pauses, tail, touch
 from .keeper import Stop, keep
 from .sharing import Depth, Shared
 from .slots import Held, Slots
@@ -136,6 +136,12 @@ def _has_begun(batch: Batch, group: Group) -> bool:
     return os.path.exists(batch.trial(job, job["seeds"][0]).folder)
 
 
+def _end_is_announced() -> bool:
+    """Slurm says so in the job's log before it signals any process."""
+    log = "/dev/fd/2"
+    return os.path.isfile(log) and " CANCELLED AT " in tail(log)
+
+
 def run_task(batch: Batch, number: int) -> None:
     """One trial that a scheduler has placed. It gets the whole of its allocation."""
     plan = batch.plan()
@@ -143,4 +149,4 @@ def run_task(batch: Batch, number: int) -> None:
     job = batch.job(name)
     device = facts.joined(facts.devices(job["device"], job["gpus"] or 0))
     probe.enter(job, device.kind)
-    keep(batch, job, seed, Held(device), Shared(), Stop(batch, plan))
+    keep(batch, job, seed, Held(device), Shared(), Stop(batch, plan, _end_is_announced))
