@@ -4,9 +4,9 @@ This is the cache's one entry point. `specs` and `survey` are imported only on a
 `ara status` never pays for them; behind them, imports are ordinary.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ara_cli.ledger import layout
 from ara_cli.model.graph import reachable, reverse
@@ -28,7 +28,15 @@ if TYPE_CHECKING:
     from ara_cli.spec.load import Spec
     from ara_cli.spec.probe import Probe
 
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
 _CLAIMS_FOR_A_CORE = 75
+
+
+def _over_claims(claims: Sequence[Item], work: Callable[[Sequence[Item]], Answer]) -> list[Answer]:
+    """The first goes alone: what all need, such as a schema or a dataset's hash, is then made once."""
+    return [work(claims[:1]), *in_shares(claims[1:], work, _CLAIMS_FOR_A_CORE)]
 
 
 class Project(Names):
@@ -75,7 +83,7 @@ class Project(Names):
                 found[file] = store.worked_out(None, self.watch, partial(specs.entry_or_problem, file))
             return found, specs.loaded
 
-        for found, loaded in (load_share(files[:1]), *in_shares(files[1:], load_share, _CLAIMS_FOR_A_CORE)):
+        for found, loaded in _over_claims(files, load_share):
             store.put(found)
             specs.loaded.update(loaded)
 
@@ -133,11 +141,7 @@ class Project(Names):
                 )
             return found, hashes
 
-        # The first goes alone: what all of them need, such as a shared dataset's hash, is then made once.
-        for found, more_hashes in (
-            judge_share(entries[:1]),
-            *in_shares(entries[1:], judge_share, _CLAIMS_FOR_A_CORE),
-        ):
+        for found, more_hashes in _over_claims(entries, judge_share):
             store.put(found)
             hashes.update(more_hashes)
 

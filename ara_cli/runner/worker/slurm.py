@@ -28,13 +28,14 @@ _KILLED = {
 }
 _OVER = ("COMPLETED", "FAILED", "CANCELLED", *_KILLED)
 # squeue forgets a job after five minutes and sacct may be off, but Slurm also writes into the job's log.
+_NOTICE_OF_END = " CANCELLED AT "
 _LOG_WORDS = (
     ("DUE TO TIME LIMIT", "TIMEOUT"),
     ("DUE TO PREEMPTION", "PREEMPTED"),
     ("DUE TO NODE FAIL", "NODE_FAIL"),
     ("oom-kill", "OUT_OF_MEMORY"),
     ("oom_kill", "OUT_OF_MEMORY"),
-    (" CANCELLED AT ", "CANCELLED"),
+    (_NOTICE_OF_END, "CANCELLED"),
 )
 _TOO_LONG = ("PENDING", "PartitionTimeLimit")  # sbatch takes such a job, and it waits for ever
 _QUEUE_IS_FULL = "MaxSubmit|job submit limit"
@@ -222,6 +223,12 @@ def _has_settled(batch: Batch, task: int) -> bool:
     if not os.path.exists(marker):
         touch(marker)
     return time.time() - os.path.getmtime(marker) > SHARED_DISK_LAG
+
+
+def end_is_announced() -> bool:
+    """Inside a job. Slurm says so in the job's log before it signals any process."""
+    log = "/dev/fd/2"
+    return os.path.isfile(log) and _NOTICE_OF_END in tail(log)
 
 
 def _verdict_when_over(state: str, why: str, log: str, begun: bool) -> Verdict:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from . import facts, pack, probe, processes, sharing
 from .batch import Batch, Job, Plan, tasks_of
-from .files import pauses, tail, touch
+from .files import pauses, touch
 from .keeper import Stop, keep
 from .sharing import Depth, Shared
 from .slots import Held, Slots
@@ -136,17 +136,13 @@ def _has_begun(batch: Batch, group: Group) -> bool:
     return os.path.exists(batch.trial(job, job["seeds"][0]).folder)
 
 
-def _end_is_announced() -> bool:
-    """Slurm says so in the job's log before it signals any process."""
-    log = "/dev/fd/2"
-    return os.path.isfile(log) and " CANCELLED AT " in tail(log)
-
-
 def run_task(batch: Batch, number: int) -> None:
     """One trial that a scheduler has placed. It gets the whole of its allocation."""
+    from . import slurm  # a local worker starts sooner without it
+
     plan = batch.plan()
     name, seed = tasks_of(plan["seeds"])[number]
     job = batch.job(name)
     device = facts.joined(facts.devices(job["device"], job["gpus"] or 0))
     probe.enter(job, device.kind)
-    keep(batch, job, seed, Held(device), Shared(), Stop(batch, plan, _end_is_announced))
+    keep(batch, job, seed, Held(device), Shared(), Stop(batch, plan, slurm.end_is_announced))
